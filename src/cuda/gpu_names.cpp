@@ -1,0 +1,161 @@
+#include "cuda/gpu_names.hpp"
+
+#include "cuda/releases.hpp"
+#include "util/table.hpp"
+
+namespace envresolve {
+namespace {
+
+const Table& gpu_table() {
+    static const Table table("data/gpus.tsv");
+    return table;
+}
+
+GpuModel model_of(const Table::Row& row) {
+    return {std::string(row["name"]), must(Capability::parse(row["capability"])), row["host"] == "aarch64"};
+}
+
+bool is_number(const std::string& token) { return is_digit(token.front()); }
+
+bool is_subsequence(const Strings& part, const Strings& whole) {
+    auto at = whole.begin();
+    return std::ranges::all_of(part, [&](const auto& token) {
+        at = std::find(at, whole.end(), token);
+        return at != whole.end() && (++at, true);
+    });
+}
+
+/// The letters that stand right before the model number, as in A100 or K80; they are part of the model.
+std::string series_letters(const Strings& tokens) {
+    const auto number = std::ranges::find_if(tokens, is_number);
+    if (number == tokens.begin() || number == tokens.end()) return "";
+    const auto& before = *(number - 1);
+    return before.size() <= 2 && before != "gt" ? before : "";
+}
+
+/// Words that tell a form, a memory size or a slice of a GPU, and so cannot change its capability.
+bool is_detail(const std::string& token) {
+    static const auto details = words(
+        "gb g mb sxm pcie pci e hbm nvl mig q c a b vgpu grid laptop mobile notebook max design with super ti oem "
+        "edition server workstation founders fe lhr oc me d dc gi tensor core x");
+    return is_number(token) || has(details, token);
+}
+
+std::optional<GpuModel> cloud_instance(const std::string& typed) {
+    if (typed.find_first_of("._-") == typed.npos && typed.size() > 4) return std::nullopt;
+    for (const auto& row : Table("data/cloud_instances.tsv")) {
+        if (!glob_matches(row["pattern"], typed) && row["pattern"] != typed + ".*") continue;
+        auto model = must(find_gpu(row["gpu"]));
+        model.arm_host = row["host"] == "aarch64";
+        return model;
+    }
+    return std::nullopt;
+}
+
+/// How well a known name answers to the typed one: 0 is exactly, higher is looser.
+std::optional<std::size_t> distance(const Strings& typed, const Strings& known) {
+    if (typed == known) return 0;
+    const auto number = std::ranges::find_if(typed, is_number);
+    const auto known_number = std::ranges::find_if(known, is_number);
+    if (number != typed.end() && (known_number == known.end() || *number != *known_number)) return std::nullopt;
+    if (series_letters(typed) != series_letters(known) && number != typed.end()) return std::nullopt;
+    if (is_subsequence(typed, known)) return 1;
+    if (!is_subsequence(known, typed)) return std::nullopt;
+    const bool only_details =
+        std::ranges::all_of(typed, [&](const auto& token) { return has(known, token) || is_detail(token); });
+    return only_details ? std::optional(2 + typed.size() - known.size()) : std::nullopt;
+}
+
+std::vector<GpuModel> match_products(std::string_view typed) {
+    const auto tokens = gpu_name_tokens(typed);
+    if (tokens.empty()) return {};
+    const auto number = std::ranges::find_if(tokens, is_number);
+    const bool says_quadro = contains(lower(typed), "quadro");
+    std::vector<std::pair<std::size_t, GpuModel>> matches;
+    for (const auto& row : gpu_table()) {
+        if (number != tokens.end() && !contains(row["name"], *number)) continue;
+        const bool quadro = row["name"].starts_with("Quadro");
+        auto score = distance(tokens, gpu_name_tokens(row["name"]));
+        // "RTX 6000" alone may be the Quadro or any of its successors.
+        if (score == 0U && quadro && !says_quadro) score = 1;
+        if (score && (quadro || !says_quadro || *score == 0)) matches.emplace_back(*score, model_of(row));
+    }
+    std::ranges::stable_sort(matches, {},
+                             [](const auto& match) { return std::pair(match.first, match.second.name.size()); });
+    std::vector<GpuModel> best;
+    for (const auto& [score, model] : matches) {
+        const bool seen = std::ranges::find(best, model.capability, &GpuModel::capability) != best.end();
+        if (score == matches.front().first && !seen) best.push_back(model);
+    }
+    return best;
+}
+
+Strings nearest_names(std::string_view typed) {
+    const auto wanted = join(gpu_name_tokens(typed.substr(0, 100)), "");
+    std::vector<std::pair<std::size_t, std::string>> scored;
+    for (const auto& row : gpu_table()) {
+        scored.emplace_back(edit_distance(wanted, join(gpu_name_tokens(row["name"]), "")), row["name"]);
+    }
+    std::ranges::sort(scored);
+    Strings names;
+    for (const auto& [score, name] : scored) {
+        if (names.size() < 6 && score <= std::min(scored.front().first + 1, wanted.size() / 2)) add_unique(names, name);
+    }
+    return names;
+}
+
+}  // namespace
+
+Strings gpu_name_tokens(std::string_view name) {
+    static const auto brands = words("nvidia geforce tesla quadro gpu generation corporation");
+    const auto lowered = lower(name);
+    Strings tokens;
+    for (std::string_view rest = lowered; !rest.empty();) {
+        consume_while(rest, [](char c) { return !is_alnum(c); });
+        auto token = consume_while(rest, rest.empty() || is_digit(rest.front()) ? is_digit : is_letter);
+        for (const auto brand : brands) consume(token, brand);
+        // People run these words into the next: "rtxa6000", "titanxp", "rtxpro6000".
+        for (const auto* word : {"rtx", "gtx", "titan", "jetson", "agx", "orin", "ti"}) {
+            if (token != "titan" && token != word && consume(token, word)) tokens.emplace_back(word);
+        }
+        if (!token.empty()) tokens.emplace_back(token);
+    }
+    return tokens;
+}
+
+std::vector<GpuModel> match_gpus(std::string_view typed) {
+    if (const auto capability = Capability::parse(typed)) {
+        // A bare number that no GPU has, such as 100 meant as 10.0 but 200 as nothing, is more likely part of a name.
+        const auto* generation = find_generation(*capability);
+        if (generation != nullptr || !parse_number(trim(typed))) {
+            return {{capability->sm(), *capability, generation != nullptr && generation->tegra}};
+        }
+    }
+    if (auto model = cloud_instance(lower(trim(typed)))) return {*model};
+    return match_products(typed);
+}
+
+Result<GpuModel> find_gpu(std::string_view typed) {
+    const auto matches = match_gpus(typed);
+    if (matches.size() == 1) return matches.front();
+    const auto describe = [](const GpuModel& model) {
+        return fmt::format("{} ({})", model.name, model.capability.sm());
+    };
+    if (!matches.empty()) {
+        return refuse("'{}' could be {}; give the full name or the capability", typed,
+                      in_prose(strings_of(matches, describe), "or"));
+    }
+    const auto nearest = nearest_names(typed);
+    return refuse("unknown GPU '{}'{}. A compute capability works too, such as --gpu 8.6", typed,
+                  nearest.empty() ? "" : "; the nearest names are " + in_prose(nearest));
+}
+
+std::optional<GpuModel> gpu_of_pci_id(unsigned device) {
+    const auto id = fmt::format("{:04x}", device);
+    for (const auto& row : gpu_table()) {
+        if (has(words(row["pci_ids"]), id)) return model_of(row);
+    }
+    return std::nullopt;
+}
+
+}  // namespace envresolve

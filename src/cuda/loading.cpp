@@ -1,0 +1,52 @@
+#include "cuda/loading.hpp"
+
+namespace envresolve {
+namespace {
+
+bool is_tegra(Capability capability) {
+    const auto* generation = find_generation(capability);
+    return generation != nullptr && generation->tegra;
+}
+
+/// Thor was sm_101 until CUDA 13 renamed it.
+Capability current_name(Capability capability) {
+    return capability == Capability{10, 1} ? Capability{11, 0} : capability;
+}
+
+}  // namespace
+
+bool fits(const Image& image, Capability gpu, std::optional<CudaVersion> toolkit) {
+    const auto built = current_name(image.capability);
+    gpu = current_name(gpu);
+    if (built == gpu) return true;
+    if (image.scope == Image::Scope::exact || built > gpu) return false;
+    if (image.is_ptx() && image.scope == Image::Scope::plain) return true;
+    if (built.major != gpu.major) return false;
+    // From CUDA 13.2, ordinary Arm server builds count for Jetson too.
+    return image.is_ptx() || (!is_tegra(built) && (!is_tegra(gpu) || toolkit >= CudaVersion(13, 2)));
+}
+
+Loading load_module(const std::vector<Image>& images, const LoadContext& context) {
+    const auto highest = [&](Image::Kind kind) {
+        const Image* best = nullptr;
+        for (const auto& image : images) {
+            if (image.kind != kind || !fits(image, context.gpu, context.toolkit)) continue;
+            if (best == nullptr || image.capability > best->capability) best = &image;
+        }
+        return best;
+    };
+    const Image* image = context.jit == JitMode::forced ? nullptr : highest(Image::Kind::sass);
+    if (image == nullptr) image = highest(Image::Kind::ptx);
+
+    using Outcome = Loading::Outcome;
+    const auto& driver = context.driver;
+    if (image == nullptr) return {Outcome::no_image};
+    if (image->is_ptx() && context.jit == JitMode::disabled) return {Outcome::jit_disabled, image};
+    if (image->is_ptx() && driver && driver->isa() && image->isa > driver->isa()) return {Outcome::ptx_too_new, image};
+    if (image->compression == Image::Compression::zstd && driver && !driver->loads_zstd()) {
+        return {Outcome::compression_too_new, image};
+    }
+    return {image->is_ptx() ? Outcome::jit : Outcome::native, image};
+}
+
+}  // namespace envresolve

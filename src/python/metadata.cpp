@@ -1,0 +1,33 @@
+#include "python/metadata.hpp"
+
+namespace envresolve {
+
+Metadata::Metadata(std::string_view text) {
+    consume(text, "\xEF\xBB\xBF");
+    while (!text.empty()) {
+        const auto [line, rest] = cut(text, "\n");
+        text = rest;
+        if (line.empty() || line == "\r") break;  // The description follows.
+        if (!is_space(line.front())) {
+            const auto [name, value] = cut(line, ":");
+            headers_.emplace_back(lower(name), trim(value));
+        } else if (!headers_.empty()) {
+            headers_.back().second.append(" ").append(trim(line));
+        }
+    }
+}
+
+Strings Metadata::all(std::string_view name) const {
+    Strings values;
+    for (const auto& [key, value] : headers_) {
+        if (key == name) values.push_back(value);
+    }
+    return values;
+}
+
+std::string Metadata::first(std::string_view name) const {
+    const auto values = all(name);
+    return values.empty() ? "" : values.front();
+}
+
+}  // namespace envresolve

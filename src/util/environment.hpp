@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "util/files.hpp"
+
+namespace envresolve {
+
+/// An environment variable; an empty one counts as unset.
+std::optional<std::string> variable(const char* name);
+
+fs::path home_folder();
+// envresolve's own folders, by the XDG Base Directory specification. They may not exist.
+fs::path cache_folder();
+fs::path config_folder();
+fs::path data_folder();
+/// Where a site keeps files for all its users: ENVRESOLVE_SITE, or else /etc/envresolve and etc/envresolve beside the
+/// program's bin folder. The weakest comes first.
+std::vector<fs::path> site_folders();
+
+/// The running program.
+fs::path own_path();
+/// The first executable of that name on the PATH.
+std::optional<fs::path> find_program(std::string_view name);
+
+}  // namespace envresolve
