@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cuda/image.hpp"
+
+// A cubin or PTX outside any fatbin.
+namespace envresolve {
+
+bool starts_cubin(std::string_view bytes);
+/// The whole cubin. Throws if it is truncated.
+Image image_of_cubin(std::string_view bytes);
+std::optional<CudaVersion> toolkit_of_cubin(std::string_view bytes);
+/// From the "release 12.8" that NVIDIA's compilers leave in their output and in themselves.
+std::optional<CudaVersion> toolkit_in_banner(std::string_view bytes);
+
+/// None unless the text starts, after comments, with .version and .target.
+std::optional<Image> image_of_ptx(std::string_view text);
+
+}  // namespace envresolve

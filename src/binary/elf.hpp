@@ -1,0 +1,62 @@
+#pragma once
+
+#include <elf.h>
+
+#include <functional>
+
+#include "binary/cursor.hpp"
+#include "util/text.hpp"
+
+namespace envresolve {
+
+struct FileRange {
+    std::uint64_t offset = 0;
+    std::uint64_t length = 0;
+};
+
+/// What the dynamic loader reads to link a file.
+struct Linkage {
+    std::string soname;
+    Strings needed;
+    Strings rpath;
+    Strings runpath;
+    std::map<std::string, Strings> needed_versions;  ///< By needed library: "libc.so.6" to "GLIBC_2.28".
+    Strings defined_versions;
+};
+
+/// A 64-bit little-endian ELF file. Each call reads only what it needs.
+class Elf {
+public:
+    explicit Elf(const Source& source);
+
+    /// Asks the recording for the parts that this class will read, judging by the file's first bytes.
+    static void plan(std::string_view head, Recording& recording);
+    /// Whether these first bytes are of a file that this class reads.
+    static bool is_supported(std::string_view head);
+
+    /// "x86_64", "aarch64", or the number of another.
+    std::string machine() const;
+    std::optional<FileRange> section(std::string_view name) const;
+    bool wants_executable_stack() const;
+    /// The same from the file's first bytes; false if its program headers lie further on.
+    static bool wants_executable_stack(std::string_view head);
+    Linkage linkage() const;
+    /// The names of all dynamic symbols, each ended by a zero byte.
+    std::string symbol_names() const;
+    /// Visits the global dynamic symbols. Weak undefined ones are left out, since they may stay undefined.
+    void for_each_symbol(const std::function<void(std::string_view name, bool defined)>& visit) const;
+
+private:
+    std::optional<std::uint64_t> dynamic_value(std::int64_t tag) const;
+    std::uint64_t offset_of(std::uint64_t address) const;
+    std::string name_at(std::uint64_t index) const;
+    std::vector<Elf64_Shdr> sections() const;
+    void read_versions(Linkage& linkage) const;
+
+    const Source& source_;
+    Elf64_Ehdr header_;
+    std::vector<Elf64_Phdr> segments_;
+    std::vector<Elf64_Dyn> dynamic_;
+};
+
+}  // namespace envresolve

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "util/source.hpp"
+
+namespace envresolve {
+
+/// Inflates a raw deflate stream: with ISA-L where it can be opened, else with zlib.
+std::unique_ptr<Stream> inflate_stream(std::unique_ptr<Stream> deflated);
+/// zlib alone, so that the fallback can be tested beside ISA-L.
+std::unique_ptr<Stream> inflate_with_zlib(std::unique_ptr<Stream> deflated);
+
+/// Passes a stream on, and throws unless it ends with this size and CRC-32. It never yields more than `size`.
+std::unique_ptr<Stream> checked_stream(std::unique_ptr<Stream> stream, std::uint64_t size, std::uint32_t crc);
+
+}  // namespace envresolve

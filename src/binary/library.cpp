@@ -1,0 +1,183 @@
+#include "binary/library.hpp"
+
+#include <cstring>
+
+#include "binary/bare_code.hpp"
+#include "binary/pe.hpp"
+#include "binary/zip.hpp"
+#include "cuda/releases.hpp"
+
+namespace envresolve {
+namespace {
+
+constexpr std::size_t head_size = 64 << 10;
+constexpr std::size_t quick_modules = 12;
+constexpr int max_passes = 6;
+
+enum class Format { none, elf, pe, fatbin, cubin, ptx };
+
+Format format_of(std::string_view head) {
+    if (starts_cubin(head)) return Format::cubin;
+    if (Elf::is_supported(head)) return Format::elf;
+    if (head.starts_with("MZ")) return Format::pe;
+    if (starts_fatbin(head)) return Format::fatbin;
+    return image_of_ptx(head) ? Format::ptx : Format::none;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+    std::size_t count = 0;
+    while (const auto* found = static_cast<const char*>(::memmem(text.data(), text.size(), part.data(), part.size()))) {
+        text.remove_prefix(static_cast<std::size_t>(found - text.data()) + part.size());
+        ++count;
+    }
+    return count;
+}
+
+/// By which std::string its symbols mention more: a library that links libstdc++ statically has some of both.
+std::optional<bool> uses_cxx11_abi(std::string_view symbol_names) {
+    const auto modern = occurrences(symbol_names, "St7__cxx1112basic_stringIc");
+    const auto old = occurrences(symbol_names, "RKSs") + occurrences(symbol_names, "_ZNSs");
+    return modern == old ? std::nullopt : std::optional(modern > old);
+}
+
+void add_modules(Library& library, std::vector<Module> modules, const ReadOptions& options) {
+    std::optional<PtxIsa> newest_isa;
+    for (const auto& module : modules) {
+        if (!library.cuda) library.cuda = module.toolkit;
+        for (const auto& image : module.images) newest_isa = std::max(newest_isa, image.isa);
+        merge_shape(library.shapes, {module.images, 1, module.ptx_bytes, module.offset, module.size});
+    }
+    if (!library.cuda && newest_isa) library.cuda = cuda_of(*newest_isa);
+    if (options.list_modules) library.modules = std::move(modules);
+}
+
+using ModulesIn = std::function<std::vector<Module>(FileRange)>;
+
+Library read_tables(Format format, const Source& source, const ReadOptions& options, const ModulesIn& modules_in) {
+    Library library;
+    std::optional<FileRange> code = FileRange{0, source.size()};
+    std::vector<Module> modules;
+    if (format == Format::elf) {
+        const Elf elf(source);
+        library = {.format = "elf", .machine = elf.machine(), .linkage = elf.linkage()};
+        library.cxx11_abi = uses_cxx11_abi(elf.symbol_names());
+        library.executable_stack = elf.wants_executable_stack();
+        code = elf.section(".nv_fatbin");
+    } else if (format == Format::pe) {
+        const Pe pe(source);
+        code = pe.section(".nv_fatb");
+        library = {.format = "pe", .machine = pe.machine(), .linkage = {.needed = pe.needed()}};
+    } else if (format == Format::fatbin) {
+        library.format = "fatbin";
+    } else {
+        const bool ptx = format == Format::ptx;
+        const auto bytes =
+            source.read(0, ptx ? std::min<std::uint64_t>(source.size(), head_size) : source.size(), "the code");
+        library.format = ptx ? "ptx" : "cubin";
+        modules.push_back({.size = source.size(),
+                           .images = {ptx ? image_of_ptx(bytes).value() : image_of_cubin(bytes)},
+                           .ptx_bytes = ptx ? source.size() : 0,
+                           .toolkit = ptx ? toolkit_in_banner(bytes) : toolkit_of_cubin(bytes)});
+        code.reset();
+    }
+    add_modules(library, code ? modules_in(*code) : std::move(modules), options);
+    return library;
+}
+
+/// All that can be told of a file whose tables were not reached.
+Library without_tables(Format format, std::string_view head, FatbinScan scan, const ReadOptions& options) {
+    const MemorySource headers(head);
+    Library library{.format = format == Format::elf ? "elf" : format == Format::pe ? "pe" : "fatbin"};
+    if (format == Format::pe) library.machine = Pe(headers).machine();
+    if (format == Format::elf)
+        library.machine = head.at(offsetof(Elf64_Ehdr, e_machine)) == EM_X86_64 ? "x86_64" : "aarch64";
+    add_modules(library, std::move(scan.modules), options);
+    return library;
+}
+
+template <class Version>
+std::optional<Version> newest_needed(const Linkage& linkage, std::string_view prefix) {
+    std::optional<Version> newest;
+    for (const auto& [library, versions] : linkage.needed_versions) {
+        for (std::string_view version : versions) {
+            if (consume(version, prefix)) newest = std::max(newest, Version::try_parse(version));
+        }
+    }
+    return newest;
+}
+
+}  // namespace
+
+std::size_t Library::module_count() const {
+    std::size_t count = 0;
+    for (const auto& shape : shapes) count += shape.modules;
+    return count;
+}
+
+std::optional<GlibcVersion> Library::glibc() const { return newest_needed<GlibcVersion>(linkage, "GLIBC_"); }
+std::optional<GlibcxxVersion> Library::glibcxx() const { return newest_needed<GlibcxxVersion>(linkage, "GLIBCXX_"); }
+
+bool is_code_file(std::string_view path) {
+    const auto name = lower(base_name(path));
+    const auto version = cut(name, ".so.").second;
+    if (!version.empty() && version.find_first_not_of("0123456789.") == version.npos) return true;
+    return has(words(".so .dll .pyd .fatbin .cubin .ptx"), name.substr(std::min(name.rfind('.'), name.size())));
+}
+
+std::optional<Library> read_library(const Source& source, const ReadOptions& options) {
+    auto head = source.read(0, std::min<std::uint64_t>(source.size(), sizeof(Elf64_Ehdr)), "the file");
+    if (format_of(head) == Format::none)
+        head = source.read(0, std::min<std::uint64_t>(source.size(), head_size), "the file");
+    const auto format = format_of(head);
+    if (format == Format::none) return std::nullopt;
+    return read_tables(format, source, options, [&](FileRange code) {
+        SourceCursor cursor(source, code.offset, code.length);
+        return modules_within(scan_fatbins(cursor), code.offset, code.length);
+    });
+}
+
+std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t> size, const ReadOptions& options,
+                                    const std::function<std::unique_ptr<Stream>()>& again) {
+    Recording recording(size.value_or(max_inflated_size));
+    StreamCursor cursor(stream, recording);
+    const std::string head(cursor.peek(head_size).substr(0, head_size));
+    const auto format = format_of(head);
+    if (format == Format::none) {
+        cursor.drain();  // Only the checksum at its end can tell a damaged library from a linker script.
+        return std::nullopt;
+    }
+    const auto plan = [&](Recording& wanting) {
+        if (format == Format::elf) Elf::plan(head, wanting);
+        if (format == Format::pe) Pe::plan(head, wanting);
+        if (format == Format::cubin || format == Format::ptx)
+            wanting.want(0, format == Format::ptx ? head_size : 64 << 20);
+    };
+    plan(recording);
+    const bool quick = options.quick && format != Format::cubin && format != Format::ptx;
+    auto scan = scan_fatbins(cursor, quick ? quick_modules : every_module);
+    if (quick && scan.modules.size() == quick_modules) {
+        auto library = without_tables(format, head, std::move(scan), options);
+        library.sampled = true;
+        return library;
+    }
+    recording.set_size(cursor.drain());
+
+    std::vector<FileRange> gaps;
+    while (true) {
+        try {
+            return read_tables(format, recording, options, [&](FileRange code) {
+                return modules_within(std::move(scan), code.offset, code.length);
+            });
+        } catch (const Recording::Gap& gap) {
+            if (!again || gaps.size() == max_passes) return without_tables(format, head, std::move(scan), options);
+            constexpr std::uint64_t margin = 8 << 20;
+            gaps.push_back({gap.offset - std::min(gap.offset, margin), gap.length + 2 * margin});
+            recording = Recording(recording.size());
+            plan(recording);
+            for (const auto& range : gaps) recording.want(range.offset, range.length);
+            StreamCursor(*again(), recording).drain();
+        }
+    }
+}
+
+}  // namespace envresolve

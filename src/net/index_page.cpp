@@ -1,0 +1,138 @@
+#include "net/index_page.hpp"
+
+#include "net/url.hpp"
+#include "util/encoding.hpp"
+#include "util/json.hpp"
+
+namespace envresolve {
+namespace {
+
+std::string without_entities(std::string_view text) {
+    static const std::map<std::string_view, char32_t> named{
+        {"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}};
+    std::string result;
+    while (!text.empty()) {
+        result += consume_while(text, [](char c) { return c != '&'; });
+        if (!consume(text, "&")) break;
+        auto name = cut(text.substr(0, 10), ";").first;
+        const auto length = name.size() + 1;
+        std::optional<std::uint64_t> code;
+        if (named.contains(name)) code = named.at(name);
+        if (consume(name, "#")) code = consume(name, "x") ? parse_number(name, 16) : parse_number(name);
+        const bool whole = code && length <= text.size();
+        append_utf8(result, whole ? static_cast<char32_t>(*code) : U'&');
+        if (whole) text.remove_prefix(length);
+    }
+    return result;
+}
+
+/// Reads up to the tag's end.
+std::map<std::string, std::string> consume_attributes(std::string_view& html) {
+    std::map<std::string, std::string> attributes;
+    while (true) {
+        consume_while(html, [](char c) { return is_space(c) || c == '/'; });
+        if (html.empty() || consume(html, ">")) return attributes;
+        auto& value =
+            attributes[lower(consume_while(html, [](char c) { return !is_space(c) && c != '=' && c != '>'; }))];
+        consume_while(html, is_space);
+        if (!consume(html, "=")) continue;
+        consume_while(html, is_space);
+        const char quote = consume(html, "\"") ? '"' : consume(html, "'") ? '\'' : '\0';
+        value = without_entities(
+            consume_while(html, [&](char c) { return quote ? c != quote : !is_space(c) && c != '>'; }));
+        if (quote != '\0') consume(html, {&quote, 1});
+    }
+}
+
+/// A page from the network must not lead to a local file.
+void add_file(std::vector<IndexFile>& files, const std::string& page_url, const std::string& base,
+              std::string_view link, IndexFile file) {
+    const auto [address, fragment] = cut(link, "#");
+    file.url = resolve_url(base, address);
+    if (file.name.empty()) file.name = file_name_in(file.url);
+    if (file.sha256.empty() && fragment.starts_with("sha256=")) file.sha256 = fragment.substr(7);
+    file.sha256 = lower(file.sha256);
+    if (local_path_of(page_url) || !local_path_of(file.url)) files.push_back(std::move(file));
+}
+
+std::vector<IndexFile> parse_html(const Page& page) {
+    std::vector<IndexFile> files;
+    auto base = page.url;
+    for (auto html = cut(page.body, "<").second; !html.empty(); html = cut(html, "<").second) {
+        if (consume(html, "!--")) {
+            html = cut(html, "-->").second;
+            continue;
+        }
+        const auto tag = lower(consume_while(html, is_letter));
+        if (tag != "a" && tag != "base") continue;
+        auto attributes = consume_attributes(html);
+        if (attributes["href"].empty()) continue;
+        if (tag == "base") {
+            base = resolve_url(page.url, attributes["href"]);
+            continue;
+        }
+        const auto announces = [&](const char* name) {
+            return attributes.contains(name) && attributes[name] != "false";
+        };
+        add_file(files, page.url, base, attributes["href"],
+                 {.requires_python = attributes["data-requires-python"],
+                  .yanked = attributes.contains("data-yanked"),
+                  .has_metadata = announces("data-core-metadata") || announces("data-dist-info-metadata")});
+    }
+    return files;
+}
+
+std::vector<IndexFile> parse_json_page(const Page& page) {
+    std::vector<IndexFile> files;
+    const auto document = parse_json(page.body);
+    for (const auto& entry : list_field(document, "files")) {
+        const auto is_set = [&](const char* key) { return find_field(entry, key) != nullptr && entry[key] != false; };
+        const auto* hashes = find_field(entry, "hashes");
+        add_file(files, page.url, page.url, text_field(entry, "url"),
+                 {.name = text_field(entry, "filename"),
+                  .sha256 = hashes != nullptr ? text_field(*hashes, "sha256") : "",
+                  .requires_python = text_field(entry, "requires-python"),
+                  .yanked = is_set("yanked"),
+                  .has_metadata = is_set("core-metadata") || is_set("dist-info-metadata")});
+    }
+    return files;
+}
+
+std::vector<IndexFile> local_files(fs::path path) {
+    path = fs::absolute(path);
+    if (is_file(path / "index.html")) path /= "index.html";
+    if (!is_folder(path)) return parse_html({"file://" + percent_encoded(path.native()), "", read_text_file(path)});
+    std::vector<IndexFile> files;
+    for (const auto& file : list_folder(path))
+        files.push_back({file.filename(), "file://" + percent_encoded(file.native())});
+    return files;
+}
+
+}  // namespace
+
+std::vector<IndexFile> parse_index_page(const Page& page) {
+    return contains(page.content_type, "json") || trim(page.body).starts_with('{') ? parse_json_page(page)
+                                                                                   : parse_html(page);
+}
+
+std::vector<IndexFile> project_files(const std::string& index, const std::string& project) {
+    const auto url = url_under(index, project + "/");
+    if (const auto path = local_path_of(url)) return is_folder(*path) ? local_files(*path) : std::vector<IndexFile>();
+    return located(without_credentials(url), [&] {
+        try {
+            return parse_index_page(fetch_page(
+                url,
+                "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"));
+        } catch (const HttpError& error) {
+            if (error.kind() != Error::Kind::input) throw;
+            return std::vector<IndexFile>();
+        }
+    });
+}
+
+std::vector<IndexFile> linked_files(const std::string& address) {
+    if (const auto path = local_path_of(address)) return local_files(*path);
+    return located(without_credentials(address), [&] { return parse_index_page(fetch_page(address, "text/html")); });
+}
+
+}  // namespace envresolve

@@ -1,0 +1,189 @@
+#include "net/transfer.hpp"
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+
+#include <mutex>
+
+#include "net/url.hpp"
+#include "util/environment.hpp"
+#include "util/shared_library.hpp"
+
+namespace envresolve {
+namespace {
+
+const SharedLibrary& libcurl() {
+    static const auto library = [] {
+        const auto opened = SharedLibrary::open_bundled("libcurl.so.4");
+        if (!opened) throw unavailable("the network needs libcurl: {}", opened.error().what());
+        opened->get<CURLcode(long)>("curl_global_init")(CURL_GLOBAL_DEFAULT);
+        return *opened;
+    }();
+    return library;
+}
+
+// Calls a libcurl function with the signature that its header declares.
+#define CURL_CALL(name, ...) (libcurl().get<decltype(name)>(#name))(__VA_ARGS__)
+
+/// The bundled libcurl would look in the folder where it was built.
+std::string ca_bundle() {
+    if (!network_settings().ca_bundle.empty()) return network_settings().ca_bundle;
+    for (const auto* name : {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}) {
+        if (const auto file = variable(name)) return *file;
+    }
+    for (const auto* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+        if (is_file(file)) return file;
+    }
+    return {};
+}
+
+/// A multi handle keeps its connections open, so idle ones are kept for the next transfer.
+class Connections {
+public:
+    static CURLM* take() {
+        const std::scoped_lock lock(turn);
+        if (idle.empty()) return CURL_CALL(curl_multi_init);
+        auto* multi = idle.back();
+        idle.pop_back();
+        return multi;
+    }
+    static void give_back(CURLM* multi) {
+        const std::scoped_lock lock(turn);
+        idle.push_back(multi);
+    }
+
+private:
+    static inline std::mutex turn;
+    static inline std::vector<CURLM*> idle;
+};
+
+}  // namespace
+
+NetworkSettings& network_settings() {
+    static NetworkSettings settings;
+    return settings;
+}
+
+struct Transfer::State {
+    CURL* easy = CURL_CALL(curl_easy_init);
+    CURLM* multi = Connections::take();
+    curl_slist* request_headers = nullptr;
+    char reason[CURL_ERROR_SIZE] = {};
+    std::map<std::string, std::string> headers;
+    std::string received;
+    std::size_t taken = 0;
+    std::optional<CURLcode> result;
+
+    ~State() {
+        CURL_CALL(curl_multi_remove_handle, multi, easy);
+        CURL_CALL(curl_easy_cleanup, easy);
+        CURL_CALL(curl_slist_free_all, request_headers);
+        Connections::give_back(multi);
+    }
+
+    template <class Value>
+    void set(CURLoption option, Value value) {
+        CURL_CALL(curl_easy_setopt, easy, option, value);
+    }
+
+    static std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t count, State* state) {
+        const auto [name, value] = cut({bytes, count}, ":");
+        if (name.starts_with("HTTP/")) state->headers.clear();
+        state->headers[lower(name)] = trim(value);
+        return count;
+    }
+
+    static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, State* state) {
+        state->received.append(bytes, count);
+        return count;
+    }
+
+    /// Runs until there are bytes to take or the transfer is over. Bytes that came before a failure are taken first.
+    void pump() {
+        if (taken == received.size()) {
+            received.clear();
+            taken = 0;
+        }
+        while (received.empty() && !result) {
+            int count = 0;
+            CURL_CALL(curl_multi_perform, multi, &count);
+            if (const auto* message = CURL_CALL(curl_multi_info_read, multi, &count)) result = message->data.result;
+            if (received.empty() && !result) CURL_CALL(curl_multi_wait, multi, nullptr, 0, 200, nullptr);
+        }
+        if (!received.empty() || result == CURLE_OK) return;
+        constexpr CURLcode passing[] = {CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT, CURLE_RECV_ERROR,
+                                        CURLE_SEND_ERROR,   CURLE_GOT_NOTHING,        CURLE_HTTP2_STREAM};
+        const std::string text = reason[0] != '\0' ? reason : CURL_CALL(curl_easy_strerror, *result);
+        throw Interrupted(without_credentials(text), has(passing, *result));
+    }
+};
+
+Transfer::Transfer(const std::string& url, const Strings& request_headers) {
+    if (network_settings().offline) throw unavailable("--offline forbids the network");
+    state_ = std::make_unique<State>();
+    auto& state = *state_;
+    for (const auto& header : request_headers)
+        state.request_headers = CURL_CALL(curl_slist_append, state.request_headers, header.c_str());
+    const auto patience =
+        static_cast<long>(parse_number(variable("ENVRESOLVE_NETWORK_TIMEOUT").value_or("")).value_or(15));
+    state.set(CURLOPT_URL, url.c_str());
+    state.set(CURLOPT_HTTPHEADER, state.request_headers);
+    state.set(CURLOPT_USERAGENT, "envresolve/" ENVRESOLVE_VERSION);
+    state.set(CURLOPT_PROTOCOLS_STR, "http,https");
+    state.set(CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https") ? "https" : "http,https");
+    state.set(CURLOPT_FOLLOWLOCATION, 1L);
+    state.set(CURLOPT_MAXREDIRS, 10L);
+    state.set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
+    state.set(CURLOPT_NOSIGNAL, 1L);
+    state.set(CURLOPT_CONNECTTIMEOUT, patience);
+    state.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    state.set(CURLOPT_LOW_SPEED_TIME, patience);
+    state.set(CURLOPT_BUFFERSIZE, 256L << 10);
+    state.set(CURLOPT_ERRORBUFFER, &state.reason[0]);
+    state.set(CURLOPT_HEADERFUNCTION, &State::on_header);
+    state.set(CURLOPT_HEADERDATA, &state);
+    state.set(CURLOPT_WRITEFUNCTION, &State::on_body);
+    state.set(CURLOPT_WRITEDATA, &state);
+    // Only pages are worth compressing; offsets into a file must be those of the file itself.
+    if (std::ranges::any_of(request_headers, [](const auto& header) { return header.starts_with("Accept:"); }))
+        state.set(CURLOPT_ACCEPT_ENCODING, "");
+    if (const auto netrc = variable("NETRC")) state.set(CURLOPT_NETRC_FILE, netrc->c_str());
+    if (const auto bundle = ca_bundle(); !bundle.empty()) state.set(CURLOPT_CAINFO, bundle.c_str());
+    if (const auto folder = variable("SSL_CERT_DIR")) state.set(CURLOPT_CAPATH, folder->c_str());
+    if (!network_settings().proxy.empty()) state.set(CURLOPT_PROXY, network_settings().proxy.c_str());
+    // pip honours the upper-case name too, which libcurl does not.
+    const auto proxy = variable("HTTP_PROXY");
+    if (proxy && network_settings().proxy.empty() && !variable("http_proxy") && url.starts_with("http:"))
+        state.set(CURLOPT_PROXY, proxy->c_str());
+    CURL_CALL(curl_multi_add_handle, state.multi, state.easy);
+    state.pump();
+}
+
+Transfer::~Transfer() = default;
+
+long Transfer::status() const {
+    long code = 0;
+    CURL_CALL(curl_easy_getinfo, state_->easy, CURLINFO_RESPONSE_CODE, &code);
+    return code;
+}
+
+std::string Transfer::header(const std::string& name) const {
+    const auto found = state_->headers.find(name);
+    return found != state_->headers.end() ? found->second : "";
+}
+
+std::string Transfer::final_url() const {
+    const char* url = nullptr;
+    CURL_CALL(curl_easy_getinfo, state_->easy, CURLINFO_EFFECTIVE_URL, &url);
+    return url != nullptr ? url : "";
+}
+
+std::size_t Transfer::read(std::span<char> buffer) {
+    state_->pump();
+    const auto count = state_->received.copy(buffer.data(), buffer.size(), state_->taken);
+    state_->taken += count;
+    return count;
+}
+
+}  // namespace envresolve

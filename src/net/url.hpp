@@ -1,0 +1,23 @@
+#pragma once
+
+#include "util/files.hpp"
+
+namespace envresolve {
+
+/// http, https or file.
+bool is_url(std::string_view text);
+/// A link as seen from the page at `base`, by RFC 3986. The page's credentials pass only to its own host.
+std::string resolve_url(std::string_view base, std::string_view link);
+/// The address with one slash and `path` after it.
+std::string url_under(std::string_view address, std::string_view path);
+/// Every address in the text without its user, password and query, in which tokens travel too.
+std::string without_credentials(std::string_view text);
+/// The last segment of the path, decoded.
+std::string file_name_in(std::string_view url);
+/// The file that a file: URL or a plain path names; none for http and https.
+std::optional<fs::path> local_path_of(std::string_view address);
+
+std::string percent_decoded(std::string_view text);
+std::string percent_encoded(std::string_view text);
+
+}  // namespace envresolve

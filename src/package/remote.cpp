@@ -1,0 +1,117 @@
+#include "package/remote.hpp"
+
+#include "binary/zip.hpp"
+#include "net/url.hpp"
+#include "package/contents.hpp"
+#include "util/cache.hpp"
+#include "util/log.hpp"
+
+namespace envresolve {
+namespace {
+
+template <class Inspect>
+Build through_cache(const std::string& hash, const IndexFile& file, const InspectOptions& options, Inspect inspect) {
+    if (hash.empty() || options.read.list_modules) return inspect();
+    const auto key = [&](bool quick) {
+        return fmt::format("{} {} {} {} {}", hash, file.name, quick, options.peek_at_cpu_code, options.metadata_only);
+    };
+    for (const bool quick : {false, options.read.quick}) {
+        if (const auto row = read_cache("inspections", key(quick))) {
+            log(LogLevel::decision, "{} was inspected before", file.name);
+            return build_from_row(*row);
+        }
+    }
+    auto build = inspect();
+    write_cache("inspections", key(options.read.quick), to_row(build, true));
+    return build;
+}
+
+Build fetch_and_inspect(const IndexFile& file, const InspectOptions& options) {
+    const auto remote = open_remote(file.url, options.read.quick);
+    if (!remote.source) {
+        log(LogLevel::progress, "{}: the server has no ranges, so the whole file is read", file.name);
+        return inspect_stream(*remote.stream, file.name, options);
+    }
+    const auto& source = *remote.source;
+    const bool is_archive = source.size() > 4 && source.read(0, 2, "the file") == "PK";
+    return through_cache(is_archive && file.sha256.empty() ? Zip(source).directory_hash() : "", file, options, [&] {
+        // A library read by offsets would cost a request for each module.
+        return is_archive ? inspect_file(source, file.name, options)
+                          : inspect_stream(*source.stream(0, source.size()), file.name, options);
+    });
+}
+
+}  // namespace
+
+Build inspect_remote(const IndexFile& file, InspectOptions options) {
+    auto build = located(without_credentials(file.url), [&] {
+        if (const auto path = local_path_of(file.url)) return inspect_file(FileSource(*path), file.name, options);
+        options.gpu_code_only = true;
+        return through_cache(file.sha256, file, options, [&] { return fetch_and_inspect(file, options); });
+    });
+    build.sha256 = file.sha256;
+    build.yanked = file.yanked;
+    return build;
+}
+
+Build describe_remote(const IndexFile& file) {
+    Build build;
+    if (file.has_metadata && !local_path_of(file.url)) {
+        located(without_credentials(file.url) + ".metadata",
+                [&] { describe_distribution(build, fetch_page(file.url + ".metadata").body); });
+    } else {
+        build = inspect_remote(file, {.metadata_only = true});
+    }
+    return {.name = build.name,
+            .version = build.version,
+            .evidence = Evidence::declared,
+            .requires_python = build.requires_python,
+            .requirements = build.requirements};
+}
+
+std::vector<RemoteWheel> wheels_among(const std::vector<IndexFile>& files, const std::string& package,
+                                      const std::string& index) {
+    std::vector<RemoteWheel> wheels;
+    for (const auto& file : files) {
+        const auto name = WheelName::parse(file.name);
+        if (name && name->name == package) wheels.push_back({*name, file, index});
+    }
+    std::ranges::stable_sort(wheels, [](const RemoteWheel& a, const RemoteWheel& b) {
+        const auto build_number = [](std::string_view tag) { return parse_number(consume_while(tag, is_digit)); };
+        return std::pair(a.name.version, build_number(a.name.build_tag)) >
+               std::pair(b.name.version, build_number(b.name.build_tag));
+    });
+    return wheels;
+}
+
+std::vector<RemoteWheel> find_wheels(const Requirement& requirement, const Indexes& indexes) {
+    std::vector<RemoteWheel> found;
+    const auto add = [&](const std::vector<IndexFile>& files, const std::string& index) {
+        for (auto& wheel : wheels_among(files, requirement.name, index)) {
+            if (requirement.specifier.admits(wheel.name.version)) found.push_back(std::move(wheel));
+        }
+    };
+    add(project_files(indexes.address("pypi"), requirement.name), "pypi");
+    for (const auto& extra : indexes.extras()) add(project_files(extra, requirement.name), "pypi");
+    for (const auto& page : indexes.links()) add(linked_files(page), "links");
+    const auto pin = requirement.specifier.pin();
+    if (const auto index = Indexes::pytorch_index_in("/" + (pin ? pin->local : "")); index && found.empty()) {
+        add(project_files(indexes.address(*index), requirement.name), *index);
+    }
+    if (!pin) std::erase_if(found, [](const RemoteWheel& wheel) { return wheel.file.yanked; });
+    const auto is_early = [](const RemoteWheel& wheel) { return wheel.name.version.is_prerelease(); };
+    if (!requirement.specifier.names_prerelease() && !std::ranges::all_of(found, is_early))
+        std::erase_if(found, is_early);
+    std::ranges::stable_sort(found, std::greater(),
+                             [](const RemoteWheel& wheel) -> const Version& { return wheel.name.version; });
+    return found;
+}
+
+bool is_installable(const RemoteWheel& wheel, const std::optional<Python>& python, Platform platform) {
+    if (!platform_accepts(platform, wheel.name.platform_tag)) return false;
+    return !python ||
+           (python_accepts(*python, platform, wheel.name.python_tag) &&
+            Specifier::parse(wheel.file.requires_python).value_or(Specifier()).admits(python->full_version()));
+}
+
+}  // namespace envresolve

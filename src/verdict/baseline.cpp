@@ -1,0 +1,55 @@
+#include "verdict/baseline.hpp"
+
+#include "package/family.hpp"
+#include "package/known_libraries.hpp"
+#include "package/summary.hpp"
+
+namespace envresolve {
+namespace {
+
+bool same_targets(const Shape& a, const Shape& b) {
+    const auto target = [](const Image& image) { return std::tuple(image.kind, image.capability, image.scope); };
+    return std::ranges::equal(a.images, b.images, {}, target, target);
+}
+
+/// Shapes that differ only in compression count together.
+std::size_t modules_like(const Library& library, const Shape& shape) {
+    std::size_t count = 0;
+    for (const auto& other : library.shapes) count += same_targets(shape, other) ? other.modules : 0;
+    return count;
+}
+
+std::vector<const Shape*> wide_shapes(const Library& library) {
+    const auto widest = std::ranges::max(library.shapes, {}, &Shape::breadth).breadth();
+    std::vector<const Shape*> wide;
+    for (const auto& shape : library.shapes) {
+        if (3 * shape.breadth() >= 2 * widest) wide.push_back(&shape);
+    }
+    return wide;
+}
+
+}  // namespace
+
+std::vector<const Shape*> baseline_shapes(const Build& build, const Library& library) {
+    if (library.shapes.empty()) return {};
+    if (known_library(library.path).kind == KnownLibrary::Kind::picks) return wide_shapes(library);
+    const auto rank = [&](const Shape& shape) {
+        return std::tuple(!shape.images.empty(), shape.breadth() > 1, modules_like(library, shape), shape.breadth(),
+                          shape.modules);
+    };
+    const auto& commonest = *std::ranges::max_element(library.shapes, {}, rank);
+    if (family_of(build.name).baseline == Family::Baseline::commonest) return {&commonest};
+    // Where cuDNN and cuBLAS are linked in, theirs may be the commonest; the package's own modules come before them.
+    const auto is_sizeable = [&](const Shape& shape) {
+        return shape.breadth() > 1 && 4 * shape.modules >= commonest.modules;
+    };
+    const auto first = std::ranges::find_if(library.shapes, is_sizeable);
+    return {first != library.shapes.end() && commonest.modules >= 20 ? &*first : &commonest};
+}
+
+const Shape* baseline_of(const Build& build) {
+    const auto* library = main_library(build);
+    return library != nullptr ? baseline_shapes(build, *library).front() : nullptr;
+}
+
+}  // namespace envresolve
