@@ -1,0 +1,151 @@
+#include "cli/build_output.hpp"
+
+#include "cli/output.hpp"
+#include "package/known_libraries.hpp"
+#include "verdict/baseline.hpp"
+
+namespace envresolve {
+namespace {
+
+constexpr std::size_t shapes_shown = 6;
+
+/// "PTX ISA 8.4; zstd"
+std::string details_of(const std::vector<Image>& images) {
+    Strings details;
+    for (const auto& image : images) {
+        if (image.isa) add_unique(details, "PTX ISA " + image.isa->str());
+    }
+    for (const auto& image : images) {
+        if (image.compression != Image::Compression::none) add_unique(details, name_of(image.compression));
+    }
+    return details.empty() ? "" : " (" + join(details, ", ") + ")";
+}
+
+void print_library(const Build& build, const Library& library) {
+    const bool hidden = known_library(library.path).kind == KnownLibrary::Kind::hidden;
+    print_line("  {}: {}{}{}{}", library.path, library.sampled ? "a sample of the first " : "",
+               counted(library.module_count(), "module"), library.cuda ? ", CUDA " + library.cuda->str() : "",
+               hidden ? "; the rest of its code is in a form that cannot be read" : "");
+    const auto baseline = baseline_shapes(build, library);
+    std::vector<const Shape*> shapes;
+    for (const auto& shape : library.shapes) shapes.push_back(&shape);
+    std::ranges::stable_sort(shapes, std::greater(),
+                             [&](const Shape* shape) { return std::pair(shape == baseline.front(), shape->modules); });
+    const auto shown = output_settings().verbose ? shapes.size() : std::min(shapes.size(), shapes_shown);
+    for (const auto* shape : std::span(shapes).first(shown)) {
+        print_line("    {:>5} x {}{}{}", shape->modules, join(shape->targets(), " "), details_of(shape->images),
+                   shape == baseline.front() && shapes.size() > 1 ? "  <- baseline" : "");
+    }
+    if (shown < shapes.size())
+        print_line("          and {} more; --verbose shows them", counted(shapes.size() - shown, "shape"));
+    for (const auto& module : library.modules)
+        print_line("    at {:#x}: {}", module.offset, join(strings_of(module.images), " "));
+    if (!library.linkage.needed.empty()) print_line("    needs {}", join(library.linkage.needed, " "));
+}
+
+Json images_json(const std::vector<Image>& images) {
+    Json object{{"images", Shape{images}.targets()}};
+    for (const auto& image : images) {
+        if (image.isa) object["ptx_isa"][image.target()] = image.isa->str();
+        if (image.compression != Image::Compression::none)
+            object["compression"][image.target()] = name_of(image.compression);
+    }
+    return object;
+}
+
+/// Modules with the same targets count as one shape here, however each is compressed.
+Json shapes_json(const Library& library) {
+    auto shapes = Json::array();
+    for (const auto& shape : library.shapes) {
+        const auto images = images_json(shape.images);
+        auto same =
+            std::ranges::find_if(shapes, [&](const Json& known) { return known["images"] == images["images"]; });
+        if (same == shapes.end()) same = shapes.insert(same, Json{{"modules", 0}});
+        same->update(images, true);
+        (*same)["modules"] = (*same)["modules"].get<std::size_t>() + shape.modules;
+    }
+    std::ranges::stable_sort(shapes.get_ref<Json::array_t&>(), std::greater(),
+                             [](const Json& shape) { return shape["modules"].get<std::size_t>(); });
+    return shapes;
+}
+
+}  // namespace
+
+void print_build(const Build& build) {
+    print_line("{}{}", build.label(), build.is_sample() ? "  (a sample: --quick read only the first modules)" : "");
+    const auto field = [](const char* name, const std::string& value) {
+        if (!value.empty()) print_line("  {:<10}{}", name, value);
+    };
+    field("Tags", std::string(trim(join(build.python_tags, " ") + " " + build.platform_tag)));
+    field("CUDA", build.cuda ? build.cuda->str() : "");
+    field("glibc", build.glibc ? build.glibc->str() + " or newer" : "");
+    field("libstdc++", build.glibcxx ? "GLIBCXX_" + build.glibcxx->str() + " or newer" : "");
+    field("C++ ABI", !build.cxx11_abi ? "" : *build.cxx11_abi ? "C++11" : "pre-C++11");
+    field("Python", build.requires_python);
+    Strings always;
+    for (const auto& requirement : build.requirements) {
+        if (output_settings().verbose || !contains(cut(requirement, ";").second, "extra"))
+            always.emplace_back(trim(cut(requirement, ";").first));
+    }
+    field("Requires", join(always, ", "));
+    for (const auto& compiler : build.compilers)
+        field("Compiler", fmt::format("{}, CUDA {}", compiler.path, compiler.cuda.str()));
+    std::size_t without_code = 0;
+    for (const auto& library : build.libraries) {
+        library.shapes.empty() && build.libraries.size() > 1 && !output_settings().verbose
+            ? void(++without_code)
+            : print_library(build, library);
+    }
+    if (without_code != 0) print_line("  No GPU code in {} of the {} libraries.", without_code, build.libraries.size());
+}
+
+Json build_json(const Build& build) {
+    Json object{{"name", build.name},
+                {"version", build.version ? build.version->without_local().str() : ""},
+                {"variant", build.variant},
+                {"evidence", name_of(build.evidence)}};
+    put(object, "full_version", build.version);
+    put(object, "index", build.index);
+    put(object, "file", build.file);
+    put(object, "sha256", build.sha256);
+    if (build.platform) object["platform"] = name_of(*build.platform);
+    put(object, "python_tags", build.python_tags);
+    put(object, "platform_tag", build.platform_tag);
+    put(object, "cuda", build.cuda);
+    put(object, "glibc", build.glibc);
+    put(object, "glibcxx", build.glibcxx);
+    put(object, "cxx11_abi", build.cxx11_abi);
+    put(object, "requires_python", build.requires_python);
+    put(object, "requirements", build.requirements);
+    for (const auto& compiler : build.compilers)
+        object["compilers"].push_back({{"path", compiler.path}, {"cuda", compiler.cuda.str()}});
+    if (const auto* baseline = baseline_of(build)) object["baseline"] = baseline->targets();
+    return object;
+}
+
+Json library_json(const Library& library) {
+    Json object{
+        {"path", library.path}, {"modules", library.module_count()}, {"sass", Json::object()}, {"ptx", Json::object()}};
+    std::map<Image, std::size_t> holders;
+    for (const auto& shape : library.shapes) {
+        for (const auto& target : shape.targets()) holders[must(Image::parse(target))] += shape.modules;
+    }
+    for (const auto& [image, count] : holders) object[image.is_ptx() ? "ptx" : "sass"][image.target()] = count;
+    object["shapes"] = shapes_json(library);
+    put(object, "format", library.format);
+    put(object, "machine", library.machine);
+    put(object, "cuda", library.cuda);
+    object["needed"] = library.linkage.needed;
+    put(object, "glibc", library.glibc());
+    put(object, "glibcxx", library.glibcxx());
+    put(object, "cxx11_abi", library.cxx11_abi);
+    if (library.sampled) object["sample"] = true;
+    for (const auto& module : library.modules) {
+        Json entry{{"offset", module.offset}, {"size", module.size}};
+        entry.update(images_json(module.images));
+        object["module_list"].push_back(std::move(entry));
+    }
+    return object;
+}
+
+}  // namespace envresolve

@@ -1,0 +1,126 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+
+namespace envresolve {
+namespace {
+
+constexpr auto description = "Finds the framework build that runs on your GPU and driver, and proves it.";
+constexpr auto exit_codes =
+    "Exit codes: 0 it runs, 1 it does not, 2 a wrong call or unreadable input, 3 it could not be told.";
+
+void declare(CLI::App& app, const OptionSpec& spec) {
+    CLI::Option* option = nullptr;
+    if (auto* const* flag = std::get_if<bool*>(&spec.into)) {
+        option = app.add_flag(spec.names, **flag, spec.help);
+    } else if (auto* const* list = std::get_if<Strings*>(&spec.into)) {
+        // One value at a time, or CLI11 would read the brackets of "jax[cuda12]" as a list.
+        option = app.add_option(
+            spec.names,
+            [list = *list](const CLI::results_t& values) {
+                *list = values;
+                return true;
+            },
+            spec.help);
+        option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        if (!spec.names.starts_with('-')) option->expected(0, -1)->allow_extra_args();
+    } else if (!spec.implied.empty()) {
+        option = app.add_flag(spec.names + "{" + spec.implied + "}", *std::get<std::string*>(spec.into), spec.help);
+    } else {
+        option = app.add_option(spec.names, *std::get<std::string*>(spec.into), spec.help)->take_last();
+    }
+    if (!spec.value.empty()) option->option_text(spec.implied.empty() ? spec.value : "[=" + spec.value + "]");
+}
+
+std::string wrong_call(const CLI::ParseError& error, const Strings& arguments) {
+    const auto first = std::ranges::find_if(arguments, [](const std::string& word) { return !word.starts_with('-'); });
+    for (const auto& command : all_commands()) {
+        const auto name = cut(command.name, " ").first;
+        if (first != arguments.end() && name == *first)
+            return fmt::format("{}; see envresolve {} --help", error.what(), name);
+    }
+    for (const auto& command : all_commands()) {
+        const auto name = cut(command.name, " ").first;
+        if (first != arguments.end() && edit_distance(name, *first) <= 2)
+            return fmt::format("unknown command '{}'; did you mean {}?", *first, name);
+    }
+    return (first != arguments.end() ? fmt::format("unknown command '{}'", *first) : "a command is needed") +
+           "; see envresolve --help";
+}
+
+int run(const Strings& arguments) {
+    CLI::App app(description, "envresolve");
+    app.set_version_flag("--version", "envresolve " ENVRESOLVE_VERSION);
+    app.require_subcommand(1)->footer(exit_codes);
+    const CommandSpec* chosen = nullptr;
+    CLI::App* group = nullptr;
+    for (const auto& command : all_commands()) {
+        const auto [head, tail] = cut(command.name, " ");
+        if (!tail.empty() && group == nullptr)
+            group = app.add_subcommand(std::string(head), "Show and maintain the matrix of known builds")
+                        ->require_subcommand(1);
+        auto* parser =
+            (tail.empty() ? &app : group)->add_subcommand(std::string(tail.empty() ? head : tail), command.summary);
+        parser->callback([&chosen, &command] { chosen = &command; });
+        if (!has(arguments, head)) continue;  // Declaring the other commands' options would only slow the start.
+        parser->footer("Examples:\n  " + join(command.examples, "\n  "));
+        for (const auto& option : command.options + common_options()) declare(*parser, option);
+    }
+    try {
+        // --json and --verbose may also come before the command.
+        auto ordered = arguments;
+        std::rotate(
+            ordered.begin(),
+            std::ranges::find_if(
+                ordered, [](const auto& word) { return word != "--json" && word != "--verbose" && word != "-v"; }),
+            ordered.end());
+        app.parse(Strings(ordered.rbegin(), ordered.rend()));
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() == 0) return app.exit(error);
+        output_settings().json = has(arguments, "--json");
+        throw Error(wrong_call(error, arguments));
+    }
+    start_output();
+    return chosen->run();
+}
+
+}  // namespace
+
+const std::vector<CommandSpec>& all_commands() {
+    static const auto commands = [] {
+        std::vector list{suggest_command(), host_command(), inspect_command()};
+        std::ranges::move(matrix_commands(), std::back_inserter(list));
+        return list;
+    }();
+    return commands;
+}
+
+OptionSpecs common_options() {
+    auto& settings = output_settings();
+    return {{"--json", "", "Print one JSON object", &settings.json},
+            {"-q,--quiet", "", "Print only what a script needs", &settings.quiet},
+            {"-v,--verbose", "", "Show each decision on stderr", &settings.verbose}};
+}
+
+}  // namespace envresolve
+
+int main(int count, char** arguments) {
+    using namespace envresolve;
+    // Past a limit on file size, a write should fail as on a full disk, not kill us.
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        return run({arguments + 1, arguments + count});
+    } catch (const Error& error) {
+        return report_error(error);
+    } catch (const std::bad_alloc&) {
+        return report_error(unavailable("out of memory"));
+    } catch (const fs::filesystem_error& error) {
+        return report_error(bad_input("{}: {}", error.path1().native(), error.code().message()));
+    } catch (const Json::exception& error) {
+        return report_error(bad_input("a file has an unexpected form: {}", cut(error.what(), "] ").second));
+    } catch (const std::exception& error) {
+        return report_error(unavailable("internal error: {}", error.what()));
+    }
+}

@@ -1,0 +1,167 @@
+#include "resolve/environments.hpp"
+
+#include "util/shell.hpp"
+
+namespace envresolve {
+namespace {
+
+using Kinds = std::vector<NodeKind>;
+using Group = std::vector<std::size_t>;
+
+/// Past this many trials the grouping in hand stands, though a smaller one may exist.
+constexpr std::size_t max_trials = 3000;
+
+/// All of a kind that bears on choosing a build.
+std::string signature_of(const NodeKind& kind) {
+    auto parts =
+        strings_of(kind.target.gpus, [](const Gpu& gpu) { return gpu.capability ? gpu.capability->str() : gpu.name; });
+    std::ranges::sort(parts);
+    parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+    return join(parts, " ") + dump_json(to_json(kind.target), -1);
+}
+
+class Grouping {
+public:
+    Grouping(const Request& request, const Kinds& kinds, const Matrix& matrix) : request_(request), matrix_(matrix) {
+        std::map<std::string, Kinds> alike;
+        for (const auto& kind : kinds) alike[signature_of(kind)].push_back(kind);
+        for (auto& [signature, members] : alike) classes_.push_back(std::move(members));
+    }
+
+    std::vector<Kinds> fewest() {
+        Group servable;
+        std::vector<Group> hopeless;
+        for (std::size_t i = 0; i < classes_.size(); ++i) {
+            is_served({i}) ? servable.push_back(i) : hopeless.push_back({i});
+        }
+        std::vector<Group> groups;
+        for (std::size_t limit = 1; !place(servable, groups, limit); ++limit) groups.clear();
+        groups.insert(groups.end(), hopeless.begin(), hopeless.end());
+        std::vector<Kinds> result;
+        result.reserve(groups.size());
+        for (const auto& group : groups) result.push_back(kinds_of(group));
+        return result;
+    }
+
+private:
+    Kinds kinds_of(const Group& group) const {
+        Kinds kinds;
+        for (const auto index : group) kinds.insert(kinds.end(), classes_[index].begin(), classes_[index].end());
+        return kinds;
+    }
+
+    bool is_served(const Group& group) {
+        const auto [entry, is_new] = served_.try_emplace(group);
+        const auto platform = [&](std::size_t index) { return classes_[index].front().target.platform; };
+        if (is_new && platform(group.front()) == platform(group.back())) {
+            const auto solution = search(request_, merged_target(kinds_of(group)), matrix_);
+            entry->second = solution.found && solution.judgement().verdict() == Verdict::native;
+        }
+        return entry->second;
+    }
+
+    bool place(std::span<const std::size_t> rest, std::vector<Group>& groups, std::size_t limit) {
+        if (rest.empty()) return true;
+        for (std::size_t i = 0; i <= groups.size() && i < limit; ++i) {
+            if (i == groups.size()) groups.emplace_back();
+            groups[i].push_back(rest.front());
+            const bool fits = is_served(groups[i]);
+            if (fits && place(rest.subspan(1), groups, limit)) return true;
+            groups[i].pop_back();
+            const bool was_new = groups[i].empty();
+            if (was_new) groups.pop_back();
+            if (was_new || (fits && ++trials_ > max_trials)) break;
+        }
+        return false;
+    }
+
+    const Request& request_;
+    const Matrix& matrix_;
+    std::vector<Kinds> classes_;
+    std::map<Group, bool> served_;
+    std::size_t trials_ = 0;
+};
+
+/// The fewest-looking set of values such that each wanted kind has one and no other kind has any; empty if there is
+/// none.
+template <class Values>
+Strings telling_values(const Kinds& wanted, const Kinds& others, Values values_of) {
+    Strings chosen;
+    for (const auto& kind : wanted) {
+        const Strings values = values_of(kind);
+        if (std::ranges::any_of(values, [&](const auto& value) { return has(chosen, value); })) continue;
+        const auto is_telling = [&](const std::string& value) {
+            return std::ranges::none_of(others, [&](const NodeKind& other) { return has(values_of(other), value); });
+        };
+        const auto value = std::ranges::find_if(values, is_telling);
+        if (value == values.end()) return {};
+        chosen.push_back(*value);
+    }
+    return chosen;
+}
+
+}  // namespace
+
+std::string selector_for(const Kinds& wanted, const Kinds& all) {
+    Kinds others;
+    for (const auto& kind : all) {
+        const auto same = [&](const NodeKind& member) { return signature_of(member) == signature_of(kind); };
+        if (std::ranges::none_of(wanted, same)) others.push_back(kind);
+    }
+    if (!wanted.front().labels.empty()) {
+        Strings terms;
+        for (const auto& [label, first] : wanted.front().labels) {
+            Strings values;
+            for (const auto& kind : wanted)
+                add_unique(values, kind.labels.contains(label) ? kind.labels.at(label) : "");
+            if (has(values, "")) continue;
+            terms.push_back(values.size() == 1 ? label + "=" + first
+                                               : fmt::format("{} in ({})", label, join(values, ",")));
+        }
+        return join(terms, ",");
+    }
+    Strings partitions;
+    for (const auto& kind : wanted) {
+        for (const auto& partition : kind.partitions) add_unique(partitions, partition);
+    }
+    const auto own = telling_values(wanted, others, [](const NodeKind& kind) { return kind.partitions; });
+    if (!own.empty()) return shell_line({"-p", join(own, ",")});
+    const auto features = telling_values(wanted, others, [](const NodeKind& kind) { return kind.features; });
+    if (!features.empty()) return shell_line({"-p", join(partitions, ","), "--constraint", join(features, "|")});
+    const auto types = telling_values(wanted, others, [](const NodeKind& kind) { return kind.gres_types; });
+    return in_prose(strings_of(types,
+                               [&](const auto& type) {
+                                   return shell_line({"-p", join(partitions, ","), "--gres", "gpu:" + type + ":1"});
+                               }),
+                    "or");
+}
+
+std::vector<Environment> plan_environments(const Request& request, const Kinds& kinds, Matrix& matrix) {
+    const auto environment_for = [&](const Request& wanted, Kinds members) {
+        Environment environment{.kinds = std::move(members)};
+        environment.target = merged_target(environment.kinds);
+        environment.plan = make_plan(wanted, environment.target, matrix);
+        return environment;
+    };
+    auto same_platform = kinds;
+    std::erase_if(same_platform,
+                  [&](const NodeKind& kind) { return kind.target.platform != kinds.front().target.platform; });
+    std::vector<Environment> whole{environment_for(request, same_platform)};
+    const auto& plan = whole.front().plan;
+    if (same_platform.size() == kinds.size() &&
+        (kinds.size() == 1 || plan.solution.judgement().verdict() == Verdict::native))
+        return whole;
+
+    std::vector<Environment> environments;
+    for (auto& group : Grouping(plan.request, kinds, matrix).fewest()) {
+        environments.push_back(environment_for(request, std::move(group)));
+        environments.back().selector = selector_for(environments.back().kinds, kinds);
+    }
+    // Splitting is no gain if it serves no node better.
+    const bool gains = std::ranges::any_of(environments, [](const Environment& part) {
+        return part.plan.solution.judgement().verdict() == Verdict::native;
+    });
+    return gains || same_platform.size() != kinds.size() ? environments : whole;
+}
+
+}  // namespace envresolve

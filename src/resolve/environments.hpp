@@ -1,0 +1,23 @@
+#pragma once
+
+#include "host/profile.hpp"
+#include "resolve/plan.hpp"
+
+namespace envresolve {
+
+/// One environment, and the nodes that it serves.
+struct Environment {
+    std::vector<NodeKind> kinds;
+    Target target;
+    Plan plan;
+    std::string selector;  ///< What sends a job to those nodes and no others; empty if nothing does.
+};
+
+/// One environment for all the kinds if a build is native on them all, or else the fewest that cover them. Kinds that
+/// no build suits come last, in environments whose plans fail.
+std::vector<Environment> plan_environments(const Request& request, const std::vector<NodeKind>& kinds, Matrix& matrix);
+
+/// The sbatch options or the Kubernetes node selector that pick `wanted` from among `all`.
+std::string selector_for(const std::vector<NodeKind>& wanted, const std::vector<NodeKind>& all);
+
+}  // namespace envresolve

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "resolve/search.hpp"
+
+namespace envresolve {
+
+/// Looks into the requested packages that the matrix lacks. One with GPU code gets rows, for this run; one that needs
+/// a framework adds it to the request; any other passes through. What could not be looked into becomes a finding.
+Judgement inspect_untracked(Request& request, const Target& target, Matrix& matrix);
+
+/// Adds rows for releases of tracked packages that a search missed. Returns whether it added any; throws if the index
+/// cannot be asked.
+bool inspect_unlisted(const std::vector<Need>& needs, const Request& request, const Target& target, Matrix& matrix);
+
+}  // namespace envresolve

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "net/indexes.hpp"
+#include "python/requirement.hpp"
+#include "verdict/finding.hpp"
+
+namespace envresolve {
+
+/// What the user wants installed.
+struct Request {
+    std::vector<Requirement> requirements;
+    std::vector<Requirement> constraints;  ///< They limit a package without asking for it.
+    /// Arguments for pip that name no package, such as "-e ." or a path. Under conda, all that pip is to install.
+    std::vector<Strings> pip_arguments;
+    Strings conda_specs;  ///< Match specs for conda that are passed on as they are.
+    Strings channels;
+    bool cpu = false;
+    Indexes indexes;
+    std::optional<Python> python;  ///< As an environment.yml pins it.
+    std::vector<Finding> notes;    ///< On what was read and set aside.
+
+    bool wants_conda() const { return is_conda(indexes.installer()); }
+};
+
+}  // namespace envresolve
