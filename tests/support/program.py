@@ -1,0 +1,65 @@
+"""Runs the real program."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+BINARY = BUILD / "envresolve"
+SAMPLES = ROOT / "tests" / "samples"
+
+# Settings of the machine that runs the tests must not reach the program.
+FOREIGN = ("PIP_", "UV_", "CONDA", "MAMBA", "CUDA_", "XDG_", "VIRTUAL_ENV", "LD_", "PYTHON", "ENVRESOLVE_", "SLURM")
+
+
+def driver(gpus="NVIDIA H100 80GB HBM3|9.0", version="580.178.04", cuda="13000", faults=""):
+    """The environment that puts tests/doubles/driver.cpp in the real driver's place."""
+    return {
+        "LD_LIBRARY_PATH": str(BUILD / "doubles"),
+        "DOUBLE_GPUS": gpus,
+        "DOUBLE_DRIVER": version,
+        "DOUBLE_CUDA": cuda,
+        "DOUBLE_FAULTS": faults,
+    }
+
+
+class Program:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.home.mkdir(exist_ok=True)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN)}
+        self.env |= {"HOME": str(self.home), "ENVRESOLVE_SITE": str(folder / "site"), "no_proxy": "127.0.0.1,localhost"}
+
+    def __call__(self, *arguments, code=0, env=None, timeout=120, **options):
+        """The finished process. Its exit code must be `code`, unless that is None."""
+        done = subprocess.run(
+            [BINARY, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+            **options,
+        )
+        assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def start(self, *arguments, env=None, **options):
+        command = [BINARY, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=self.env | (env or {}), **options)
+
+
+def causes(report, *severities):
+    """The causes of a report's findings, of errors and warnings unless told otherwise."""
+    return [f["cause"] for f in report["findings"] if f["severity"] in (severities or ("error", "warning"))]
+
+
+def chosen(report):
+    """{"torch": "2.14.1 cu126"}"""
+    return {p["name"]: f"{p['version']} {p['variant']}".strip() for p in report["packages"]}
