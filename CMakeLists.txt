@@ -40,8 +40,7 @@ if(ENVRESOLVE_PORTABLE)
     bundle_runtime_libraries(envresolve)
 endif()
 
-include(GNUInstallDirs)
-install(TARGETS envresolve)
+include(src/install.cmake)
 
 if(ENVRESOLVE_TESTS)
     enable_testing()

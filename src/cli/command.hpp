@@ -35,9 +35,9 @@ const std::vector<CommandSpec>& all_commands();
 /// The options that every command takes.
 OptionSpecs common_options();
 
-CommandSpec suggest_command();
-CommandSpec host_command();
-CommandSpec inspect_command();
-std::vector<CommandSpec> matrix_commands();
+/// Each command's file defines one of these. `place` orders the help.
+struct Registration {
+    Registration(int place, CommandSpec (*make)());
+};
 
 }  // namespace envresolve

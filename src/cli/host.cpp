@@ -56,9 +56,7 @@ int describe_host(const std::string& profile) {
     return 0;
 }
 
-}  // namespace
-
-CommandSpec host_command() {
+CommandSpec command() {
     static std::string profile;
     return {"host",
             "Describe this machine's GPUs, driver and platform",
@@ -67,4 +65,7 @@ CommandSpec host_command() {
             [] { return describe_host(profile); }};
 }
 
+const Registration registration(50, command);
+
+}  // namespace
 }  // namespace envresolve

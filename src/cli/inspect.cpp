@@ -117,9 +117,7 @@ int inspect(const Arguments& arguments) {
     return exit_code(judgement.verdict(), arguments.strict);
 }
 
-}  // namespace
-
-CommandSpec inspect_command() {
+CommandSpec command() {
     static Arguments arguments;
     return {"inspect",
             "Show the GPU code in a package or library, and whether it runs on the target",
@@ -134,4 +132,7 @@ CommandSpec inspect_command() {
             [] { return inspect(arguments); }};
 }
 
+const Registration registration(40, command);
+
+}  // namespace
 }  // namespace envresolve

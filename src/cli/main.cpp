@@ -11,6 +11,11 @@ constexpr auto description = "Finds the framework build that runs on your GPU an
 constexpr auto exit_codes =
     "Exit codes: 0 it runs, 1 it does not, 2 a wrong call or unreadable input, 3 it could not be told.";
 
+std::multimap<int, CommandSpec (*)()>& registered() {
+    static std::multimap<int, CommandSpec (*)()> makers;
+    return makers;
+}
+
 void declare(CLI::App& app, const OptionSpec& spec) {
     CLI::Option* option = nullptr;
     if (auto* const* flag = std::get_if<bool*>(&spec.into)) {
@@ -88,10 +93,12 @@ int run(const Strings& arguments) {
 
 }  // namespace
 
+Registration::Registration(int place, CommandSpec (*make)()) { registered().emplace(place, make); }
+
 const std::vector<CommandSpec>& all_commands() {
     static const auto commands = [] {
-        std::vector list{suggest_command(), host_command(), inspect_command()};
-        std::ranges::move(matrix_commands(), std::back_inserter(list));
+        std::vector<CommandSpec> list;
+        for (const auto& [place, make] : registered()) list.push_back(make());
         return list;
     }();
     return commands;

@@ -107,40 +107,52 @@ int export_layer(const Arguments& arguments) {
     return 0;
 }
 
-}  // namespace
-
-std::vector<CommandSpec> matrix_commands() {
-    static Arguments arguments;
-    const OptionSpec to{"--to", "DIR", "Write to this layer, such as a site's, and not to your own", &arguments.to};
-    return {
-        {"matrix add",
-         "Inspect local wheels or conda packages, and store their rows",
-         {"envresolve matrix add wheelhouse/*.whl"},
-         {{"file", "FILE", "A wheel or conda package", &arguments.subjects},
-          {"--index", "NAME", "The index that it comes from, such as pypi or pytorch/cu126", &arguments.index_name},
-          to},
-         [] { return add(arguments); }},
-        {"matrix update",
-         "Inspect what is new on the indexes, and store it",
-         {"envresolve matrix update vllm", "envresolve matrix update pytorch libtorch --installer conda"},
-         OptionSpecs{{"package", "PACKAGE",
-                      "A name, or a requirement to take all its releases. The default is every tracked package",
-                      &arguments.subjects},
-                     {"--last", "N", "Take the newest N releases; 0 for all. The default is 3, or 10 for a new package",
-                      &arguments.last},
-                     {"--series", "", "Take only the newest patch of each minor release", &arguments.series},
-                     {"--platform", "linux-x86_64|linux-aarch64|windows-x86_64",
-                      "Repeatable. The default is this machine's", &arguments.platforms},
-                     {"--channel", "NAME", "The conda channel. The default is conda-forge", &arguments.channel},
-                     to} +
-             arguments.index.specs(),
-         [] { return update(arguments); }},
-        {"matrix export",
-         "Write the whole matrix as a layer, to carry to another machine",
-         {"envresolve matrix export site/matrix"},
-         {{"folder", "DIR", "Where to write it", &arguments.subjects},
-          {"-o,--output,--to", "DIR", "The same", &arguments.to}},
-         [] { return export_layer(arguments); }}};
+OptionSpec layer_option(Arguments& arguments) {
+    return {"--to", "DIR", "Write to this layer, such as a site's, and not to your own", &arguments.to};
 }
 
+CommandSpec add_command() {
+    static Arguments arguments;
+    return {"matrix add",
+            "Inspect local wheels or conda packages, and store their rows",
+            {"envresolve matrix add wheelhouse/*.whl"},
+            {{"file", "FILE", "A wheel or conda package", &arguments.subjects},
+             {"--index", "NAME", "The index that it comes from, such as pypi or pytorch/cu126", &arguments.index_name},
+             layer_option(arguments)},
+            [] { return add(arguments); }};
+}
+
+CommandSpec update_command() {
+    static Arguments arguments;
+    return {
+        "matrix update",
+        "Inspect what is new on the indexes, and store it",
+        {"envresolve matrix update vllm", "envresolve matrix update pytorch libtorch --installer conda"},
+        OptionSpecs{{"package", "PACKAGE",
+                     "A name, or a requirement to take all its releases. The default is every tracked package",
+                     &arguments.subjects},
+                    {"--last", "N", "Take the newest N releases; 0 for all. The default is 3, or 10 for a new package",
+                     &arguments.last},
+                    {"--series", "", "Take only the newest patch of each minor release", &arguments.series},
+                    {"--platform", "linux-x86_64|linux-aarch64|windows-x86_64",
+                     "Repeatable. The default is this machine's", &arguments.platforms},
+                    {"--channel", "NAME", "The conda channel. The default is conda-forge", &arguments.channel},
+                    layer_option(arguments)} +
+            arguments.index.specs(),
+        [] { return update(arguments); }};
+}
+
+CommandSpec export_command() {
+    static Arguments arguments;
+    return {"matrix export",
+            "Write the whole matrix as a layer, to carry to another machine",
+            {"envresolve matrix export site/matrix"},
+            {{"folder", "DIR", "Where to write it", &arguments.subjects},
+             {"-o,--output,--to", "DIR", "The same", &arguments.to}},
+            [] { return export_layer(arguments); }};
+}
+
+const Registration registrations[] = {{111, add_command}, {112, update_command}, {113, export_command}};
+
+}  // namespace
 }  // namespace envresolve

@@ -24,9 +24,7 @@ int suggest(const Arguments& arguments) {
     return exit_code(judgement_of(environments).verdict());
 }
 
-}  // namespace
-
-CommandSpec suggest_command() {
+CommandSpec command() {
     static Arguments arguments;
     return {"suggest",
             "Print the install command for builds that run on the target",
@@ -36,4 +34,7 @@ CommandSpec suggest_command() {
             [] { return suggest(arguments); }};
 }
 
+const Registration registration(10, command);
+
+}  // namespace
 }  // namespace envresolve
