@@ -9,9 +9,11 @@
 #   same_cuda_as_torch      the versions that need torch's very CUDA, and not only its major
 #   follows_torch_cuda      it ships a library for each CUDA, and loads the one that suits torch
 #   compiles_with_nvrtc     it compiles kernels at run time with the NVRTC of its own CUDA
+#   older_is_fatal          a framework refuses an older minor release of it than it was built with
 #   spellings               what to install for a GPU when only the name is asked for, the preferred first
 #   cpu_spelling            what to install with --cpu
 #   gpu_name                this is a CPU package, and that is its GPU build
+#   gpu_parts               unless a package of this pattern is installed beside it
 #   conda                   its name on conda channels
 #   on_pytorch_index        the versions that have a build for each variant of torch there
 #   eras                    how commands of each era name that index
@@ -21,7 +23,7 @@
 #   source_needs            what that build imports
 #   opens                   libraries that it opens by name at run time, and cannot work on a GPU without
 #   smoke                   the script in kernels/ that tests it
-#   pins                    requirements that its metadata lacks
+#   pins                    requirements that its metadata lacks; if_broken is the verdict without one, or "note"
 #   limits                  what holds whatever the code says: lowest_capability, no_jit_from, advised_driver,
 #                           opens_plain_libcuda
 #   features                what is lost if a library cannot run, and the capabilities on which it is used
@@ -42,10 +44,10 @@ torch pytorch libtorch:
     - {versions: <2, option: --extra-index-url}
     - {option: --index-url}
   pins:
-    - {versions: <2.3, add: numpy<2, why: it was built against NumPy 1}  # pytorch/pytorch#132179
-    - {versions: <2.4.1, platform: windows, add: numpy<2, why: it was built against NumPy 1}  # pytorch/pytorch#135013
+    - {versions: <2.3, add: numpy<2, why: it was built against NumPy 1, if_broken: partial}  # pytorch/pytorch#132179
+    - {versions: <2.4.1, platform: windows, add: numpy<2, why: it was built against NumPy 1, if_broken: partial}  # pytorch/pytorch#135013
     # pypa/setuptools#4385
-    - {versions: ">=1.10,<2.2", add: setuptools<70, why: its cpp_extension imports what setuptools 70 removed}
+    - {versions: ">=1.10,<2.2", add: setuptools<70, why: its cpp_extension imports what setuptools 70 removed, if_broken: note}
   limits:
     # AlexeyAB/darknet#6853, alexanderkroner/saliency#25
     - {cuda: <11, no_jit_from: 8.0, why: the cuDNN 7 inside it gives wrong results on Ampere and later}
@@ -94,7 +96,7 @@ flash-attn:
   role: extension
   wheel_address: https://github.com/Dao-AILab/flash-attention/releases/download/v{release}/{file}
   architectures_variable: FLASH_ATTN_CUDA_ARCHS
-  source_needs: [ninja, packaging, psutil]
+  source_needs: [einops, ninja, packaging, psutil]
   limits:
     - {versions: ">=2", lowest_capability: 8.0, why: FlashAttention 2 is written for Ampere and later}
   source: Dao-AILab/flash-attention@060c9188be setup.py and README.md
@@ -117,6 +119,8 @@ jax:
   role: framework
   spellings: ["jax[cuda13]", "jax[cuda12]"]
   cpu_spelling: jax
+  gpu_name: jax
+  gpu_parts: jax*
   smoke: smoke_jax.py
 
 jaxlib:
@@ -125,6 +129,9 @@ jaxlib:
 jax-cuda*:
   role: plugin
   main: [xla_cuda_plugin.so]
+  opens: ["libcublas.so.{cuda}", libcudnn.so]
+  pins:
+    - {add: "jaxlib=={version}"}  # JAX leaves a plug-in of another version unused.
   limits:
     - {lowest_capability: 5.2, why: JAX's installation guide gives 5.2 as the lowest for CUDA 12}
 
@@ -134,7 +141,7 @@ tensorflow tensorflow-gpu tensorflow-base:
   gpu_code_from: 0
   spellings: ["tensorflow[and-cuda]"]
   cpu_spelling: tensorflow-cpu
-  opens: [libcudart.so, libcublas.so, libcudnn.so, libcufft.so, libcusolver.so, libcusparse.so]
+  opens: ["libcudart.so.{cuda}", "libcublas.so.{cuda}", libcudnn.so, libcufft.so, libcusolver.so, libcusparse.so]
   smoke: smoke_tensorflow.py
   limits:
     - {cuda: <11, no_jit_from: 8.0, why: the cuDNN 7 that it needs gives wrong results on Ampere and later}
@@ -147,7 +154,7 @@ cupy cupy-core cupy-cuda*:
   compiles_with_nvrtc: true
   spellings: ["cupy-cuda13x[ctk]", "cupy-cuda12x[ctk]", cupy-cuda13x, cupy-cuda12x, cupy-cuda11x]
   conda: cupy
-  opens: [libnvrtc.so]
+  opens: ["libnvrtc.so.{cuda}"]
   smoke: smoke_cupy.py
 
 onnxruntime-gpu:
@@ -171,6 +178,7 @@ nvidia-cuda-nvrtc* nvidia-cuda-nvcc* cuda-nvrtc:
 
 nvidia-cudnn-cu* cudnn libcudnn:
   role: library
+  older_is_fatal: true
   limits:
     - {versions: ">=9.11", lowest_capability: 7.5, why: "cuDNN 9.11 dropped Maxwell, Pascal and Volta"}
     - {versions: ">=8.8", lowest_capability: 5.0, why: cuDNN 8.8 dropped Kepler}

@@ -25,6 +25,11 @@ struct CommandSpec {
     std::function<int()> run;  ///< Returns the exit code.
 };
 
+/// Ends a command whose findings have been reported.
+struct EarlyExit {
+    int code;
+};
+
 inline OptionSpecs operator+(OptionSpecs a, const OptionSpecs& b) {
     a.insert(a.end(), b.begin(), b.end());
     return a;

@@ -119,6 +119,8 @@ int main(int count, char** arguments) {
     std::signal(SIGXFSZ, SIG_IGN);
     try {
         return run({arguments + 1, arguments + count});
+    } catch (const EarlyExit& exit) {
+        return exit.code;
     } catch (const Error& error) {
         return report_error(error);
     } catch (const std::bad_alloc&) {

@@ -112,12 +112,7 @@ void ask_libcuda(const Descriptor& out, bool start) {
 }  // namespace
 
 std::chrono::milliseconds probe_timeout() {
-    const auto given = variable("ENVRESOLVE_PROBE_TIMEOUT");
-    const auto seconds = given ? parse_number(*given) : 10;
-    if (!seconds || *seconds == 0 || *seconds > 86400) {
-        throw bad_input("ENVRESOLVE_PROBE_TIMEOUT must be a whole number of seconds, not '{}'", *given);
-    }
-    return std::chrono::seconds(*seconds);
+    return seconds_in_variable("ENVRESOLVE_PROBE_TIMEOUT", std::chrono::seconds(10));
 }
 
 DriverReport probe_driver(bool start_cuda) {

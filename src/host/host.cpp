@@ -11,12 +11,6 @@
 namespace envresolve {
 namespace {
 
-JitMode jit_mode() {
-    const auto is_on = [](const char* name) { return variable(name).value_or("0") != "0"; };
-    if (variable("CUDA_FORCE_PTX_JIT") ? is_on("CUDA_FORCE_PTX_JIT") : is_on("CUDA_FORCE_JIT")) return JitMode::forced;
-    return is_on("CUDA_DISABLE_PTX_JIT") || is_on("CUDA_DISABLE_JIT") ? JitMode::disabled : JitMode::normal;
-}
-
 std::optional<DriverVersion> version_in_file_name(const std::string& library) {
     std::error_code ignored;
     const auto name = fs::canonical(library, ignored).filename().string();
@@ -71,13 +65,19 @@ void hide_gpus(const DriverReport& report, Host& host) {
 
 }  // namespace
 
+JitMode own_jit_mode() {
+    const auto is_on = [](const char* name) { return variable(name).value_or("0") != "0"; };
+    if (variable("CUDA_FORCE_PTX_JIT") ? is_on("CUDA_FORCE_PTX_JIT") : is_on("CUDA_FORCE_JIT")) return JitMode::forced;
+    return is_on("CUDA_DISABLE_PTX_JIT") || is_on("CUDA_DISABLE_JIT") ? JitMode::disabled : JitMode::normal;
+}
+
 std::optional<GlibcVersion> own_glibc() {
     const auto version = GlibcVersion::try_parse(gnu_get_libc_version());
     return version ? std::optional(version->major_minor()) : std::nullopt;
 }
 
 Host probe_host(const ProbeOptions& options) {
-    Host host{.target = {.glibc = own_glibc(), .jit = jit_mode(), .is_this_machine = true}};
+    Host host{.target = {.glibc = own_glibc(), .jit = own_jit_mode(), .is_this_machine = true}};
     if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES")) host.visible_devices = list;
     host.kind = kind_of_system(options.root);
     host.in_container = is_container(options.root);

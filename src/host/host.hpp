@@ -37,5 +37,6 @@ struct ProbeOptions {
 Host probe_host(const ProbeOptions& options = {});
 
 std::optional<GlibcVersion> own_glibc();
+JitMode own_jit_mode();
 
 }  // namespace envresolve

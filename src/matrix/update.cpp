@@ -42,13 +42,13 @@ public:
     UpdateReport run(const std::vector<Requirement>& packages) && {
         if (is_conda(indexes_.installer())) read_channel(packages);
         for (const auto& package : packages) {
-            const auto failures = report_.failures.size();
             const auto lists = offers_for(package.name);
+            const auto failures = report_.failures.size();
             for (const auto& offers : lists) update(package, offers);
             if (report_.failures.size() != failures) continue;
             if (std::ranges::any_of(lists, [](const auto& offers) { return !offers.empty(); })) {
                 store_rows(options_.layer, package.name, {}, today());
-            } else if (matrix_.rows(package.name).empty()) {
+            } else if (!lists.empty() && matrix_.rows(package.name).empty()) {
                 report_.failures.push_back(fmt::format("the index has no build of {} for this platform", package.name));
             }
         }

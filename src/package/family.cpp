@@ -102,9 +102,11 @@ Family parse_family(const Block& block) {
         fields.parsed<Specifier>("same_cuda_as_torch"),
         fields.flag("follows_torch_cuda"),
         fields.flag("compiles_with_nvrtc"),
+        fields.flag("older_is_fatal"),
         fields.texts("spellings"),
         fields.text("cpu_spelling"),
         fields.text("gpu_name"),
+        fields.text("gpu_parts"),
         fields.text("conda"),
         fields.parsed<Specifier>("on_pytorch_index"),
         fields.text("wheel_address"),
@@ -114,7 +116,10 @@ Family parse_family(const Block& block) {
         fields.texts("source_needs"),
         fields.texts("opens"),
         fields.text("smoke"),
-        fields.records("pins", [](Fields& pin) { return Family::Pin{pin.scope(), pin.text("add"), pin.text("why")}; }),
+        fields.records("pins",
+                       [](Fields& pin) {
+                           return Family::Pin{pin.scope(), pin.text("add"), pin.text("why"), pin.text("if_broken")};
+                       }),
         fields.records("limits",
                        [](Fields& limit) {
                            return Family::Limit{limit.scope(),

@@ -24,6 +24,7 @@ struct Family {
         Scope scope;
         std::string requirement;
         std::string why;
+        std::string if_broken;
     };
     struct Limit {
         Scope scope;
@@ -54,9 +55,11 @@ struct Family {
     std::optional<Specifier> same_cuda_as_torch;
     bool follows_torch_cuda = false;
     bool compiles_with_nvrtc = false;
+    bool older_is_fatal = false;
     Strings spellings;
     std::string cpu_spelling;
     std::string gpu_name;
+    std::string gpu_parts;
     std::string conda_name;
     std::optional<Specifier> on_pytorch_index;
     std::string wheel_address;

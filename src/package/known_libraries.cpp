@@ -13,8 +13,8 @@ KnownLibrary known_library(std::string_view path) {
                               : row["kind"] == "hidden" ? Kind::hidden
                               : row["kind"] == "cpu"    ? Kind::cpu
                                                         : Kind::ordinary;
-            all.emplace_back(row["pattern"],
-                             KnownLibrary{kind, std::string(row["component"]), std::string(row["feature"])});
+            all.emplace_back(row["pattern"], KnownLibrary{kind, std::string(row["component"]),
+                                                          std::string(row["feature"]), std::string(row["opens"])});
         }
         return all;
     }();

@@ -15,6 +15,7 @@ struct KnownLibrary {
     Kind kind = Kind::ordinary;
     std::string component;  ///< "cuDNN"
     std::string feature;    ///< What is lost if it cannot run; empty if nothing that matters is.
+    std::string opens;      ///< A pattern for the parts of itself that it opens at run time.
 };
 
 /// By file name, in any letter case. An unlisted library is ordinary.

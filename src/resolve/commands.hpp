@@ -31,6 +31,8 @@ std::pair<std::string, std::string> architecture_setting(const std::string& pack
                                                          std::optional<CudaVersion> cuda);
 
 std::vector<Command> conda_commands(const Solution& solution, const Request& request, const Target& target);
+/// The program for a conda installer. "conda" means whichever client is installed.
+std::string conda_client(Installer installer);
 /// The match specs of a conda solution, with exact build strings, and the channels that they come from.
 Strings conda_specs(const Solution& solution, const Request& request, const Target& target);
 Strings conda_channels(const Solution& solution, const Request& request);

@@ -4,18 +4,14 @@
 #include "util/environment.hpp"
 
 namespace envresolve {
-namespace {
 
-/// "conda" means whichever client is installed.
-std::string client_for(Installer installer) {
+std::string conda_client(Installer installer) {
     if (installer != Installer::conda) return name_of(installer);
     for (const auto* name : {"conda", "mamba", "micromamba"}) {
         if (find_program(name)) return name;
     }
     return "conda";
 }
-
-}  // namespace
 
 Strings conda_specs(const Solution& solution, const Request& request, const Target& target) {
     Strings specs;
@@ -74,7 +70,7 @@ std::vector<Command> conda_commands(const Solution& solution, const Request& req
     const bool pixi = request.indexes.installer() == Installer::pixi;
     std::vector<Command> commands;
     Command install{target.is_this_machine ? decltype(overrides)() : overrides,
-                    {client_for(request.indexes.installer()), pixi ? "add" : "install"}};
+                    {conda_client(request.indexes.installer()), pixi ? "add" : "install"}};
     if (pixi) {
         if (channels != Strings{"conda-forge"}) {
             commands.push_back({{}, {"pixi", "workspace", "channel", "add", "--prepend"}});

@@ -72,10 +72,11 @@ std::vector<Need> needs_of(const Build& build, const Strings& extras, const Targ
     }
     for (const auto& pin : family_of(build.name).pins) {
         if (!pin.scope.covers(build.version, build.cuda, name_of(target.platform))) continue;
-        auto requirement = must(Requirement::parse(pin.requirement));
+        auto requirement = must(Requirement::parse(
+            replace_all(pin.requirement, "{version}", build.version.value_or(Version{.release = {0}}).base().str())));
         if (const auto& other = family_of(requirement.name).conda_name; build.is_conda() && !other.empty())
             requirement.name = other;
-        needs.push_back({requirement, "", label, pin.why});
+        needs.push_back({requirement, "", label, pin.why, false, pin.if_broken.empty() ? "fails" : pin.if_broken});
     }
     return needs;
 }

@@ -13,6 +13,7 @@ struct Need {
     std::string asked_by;  ///< A build's label; empty for the user.
     std::string why;       ///< Set for a pin that we add to a package's own requirements.
     bool is_constraint = false;
+    std::string if_broken = "fails";  ///< For such a pin: a verdict, or "note".
 
     const std::string& name() const { return requirement.name; }
     bool admits(const Version& version, const std::string& built_as) const;

@@ -22,6 +22,15 @@ std::optional<std::string> variable(const char* name) {
     return value;
 }
 
+std::chrono::seconds seconds_in_variable(const char* name, std::chrono::seconds usual) {
+    const auto given = variable(name);
+    if (!given) return usual;
+    const auto seconds = parse_number(*given).value_or(0);
+    if (seconds == 0 || seconds > 1'000'000)
+        throw bad_input("{} must be a whole number of seconds, not '{}'", name, *given);
+    return std::chrono::seconds(seconds);
+}
+
 fs::path home_folder() { return variable("HOME").value_or("/nonexistent"); }
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }

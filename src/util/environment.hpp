@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,9 @@ namespace envresolve {
 
 /// An environment variable; an empty one counts as unset.
 std::optional<std::string> variable(const char* name);
+
+/// A time limit; `usual` if the variable is unset. Throws if it is no whole number of seconds.
+std::chrono::seconds seconds_in_variable(const char* name, std::chrono::seconds usual);
 
 fs::path home_folder();
 // envresolve's own folders, by the XDG Base Directory specification. They may not exist.

@@ -166,9 +166,11 @@ std::string suggest_call(const std::string& package, const Target& target) {
 }
 
 Finding cpu_package_finding(const Build& build, const Target& target) {
+    const auto& gpu_name = family_of(build.name).gpu_name;
     return {Cause::cpu_only_build,
             Verdict::fails,
-            fmt::format("{} runs only on the CPU; its GPU build is {}", build.label(), family_of(build.name).gpu_name),
+            fmt::format("{} runs only on the CPU; {}", build.label(),
+                        gpu_name == build.name ? "its CUDA plug-in is not installed" : "its GPU build is " + gpu_name),
             {"it holds no CUDA code"},
             suggest_call(build.name, target),
             build.name};

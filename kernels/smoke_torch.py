@@ -1,0 +1,98 @@
+"""Smoke steps for torch from 0.4 on, and for torchvision and torchaudio where envresolve names them as arguments."""
+
+import importlib
+import sys
+from typing import Any, Callable
+
+from smoke_steps import Skip, compare, require_gpu, run
+
+torch = None  # type: Any
+
+
+def on_each_gpu(function: Callable[..., Any], *shapes: Any) -> None:
+    torch.manual_seed(0)
+    inputs = [torch.rand(*shape) + 0.5 for shape in shapes]
+    for device in range(torch.cuda.device_count()):
+        result = function(*[tensor.cuda(device) for tensor in inputs])
+        require_gpu(result.is_cuda, "torch")
+        compare(result.cpu(), function(*inputs))
+
+
+def companion(name: str) -> Any:
+    if name not in sys.argv:
+        raise Skip(name + " is not installed, or was left out")
+    return importlib.import_module(name)
+
+
+def start() -> None:
+    global torch
+    torch = importlib.import_module("torch")
+    # Unlike is_available(), this says why it fails.
+    torch.cuda.init()
+    require_gpu(torch.cuda.device_count() > 0, "torch")
+
+
+def elementwise() -> None:
+    on_each_gpu(lambda a, b: (a * b + 1).tanh(), (1000,), (1000,))
+
+
+def matrix_product() -> None:
+    on_each_gpu(torch.mm, (64, 48), (48, 32))
+
+
+def convolution() -> None:
+    # Asking for the version makes torch compare the cuDNN that was loaded with the one it was built for.
+    torch.backends.cudnn.version()
+    on_each_gpu(torch.nn.functional.conv2d, (2, 4, 16, 16), (8, 4, 3, 3))
+
+
+def fft() -> None:
+    if callable(torch.fft):
+        on_each_gpu(lambda signal: torch.rfft(signal, 1), (4, 64))
+    else:
+        on_each_gpu(lambda signal: torch.fft.rfft(signal).abs(), (4, 64))
+
+
+def kernel_compiled_at_run_time() -> None:
+    try:
+        jiterator = importlib.import_module("torch.cuda.jiterator")
+    except ImportError:
+        raise Skip("this torch has no jiterator") from None
+    kernel = jiterator._create_jit_fn("template <typename T> T twice_plus(T a, T b) { return 2 * a + b; }")
+    on_each_gpu(lambda a, b: kernel(a, b) if a.is_cuda else 2 * a + b, (1000,), (1000,))
+
+
+def attention() -> None:
+    attend = getattr(torch.nn.functional, "scaled_dot_product_attention", None)
+    if attend is None:
+        raise Skip("this torch has no fused attention")
+    shape = (1, 2, 32, 64)
+    on_each_gpu(lambda *qkv: attend(*[t.half() if t.is_cuda else t for t in qkv]).float(), shape, shape, shape)
+
+
+def torchvision_operator() -> None:
+    operators = getattr(companion("torchvision"), "ops", None)
+    if operators is None:
+        raise Skip("this torchvision has no operators")
+    on_each_gpu(lambda image: operators.roi_align(image, image.new([[0, 1, 1, 6, 6]]), (2, 2)), (1, 2, 8, 8))
+
+
+def torchaudio_spectrogram() -> None:
+    transforms = companion("torchaudio").transforms
+    on_each_gpu(lambda sound: transforms.Spectrogram(n_fft=64).to(sound.device)(sound), (1, 512))
+
+
+if __name__ == "__main__":
+    run(
+        [
+            start,
+            elementwise,
+            matrix_product,
+            convolution,
+            fft,
+            kernel_compiled_at_run_time,
+            attention,
+            torchvision_operator,
+            torchaudio_spectrogram,
+        ]
+    )

@@ -1,0 +1,45 @@
+#include "cli/lock_options.hpp"
+#include "cli/output.hpp"
+#include "util/shell.hpp"
+
+namespace envresolve {
+namespace {
+
+struct Arguments {
+    LockOptions source;
+    std::string folder;
+};
+
+int download(const Arguments& arguments) {
+    if (arguments.folder.empty()) throw bad_input("name the folder to download into with --to DIR");
+    const auto lock = LockSource(arguments.source).download(arguments.folder);
+    const auto command = shell_line(install_from(arguments.folder, lock.installer));
+    if (output_settings().json) {
+        auto report = lock_report(lock);
+        report.update({{"path", arguments.folder}, {"commands", {command}}, {"command", command}});
+        print_json(report);
+    } else {
+        const bool quiet = output_settings().quiet;
+        if (!quiet)
+            print_line("{} are in {}\n{}", counted(lock.files.size(), "file"), arguments.folder, describe(lock.target));
+        print_findings(lock.judgement, quiet ? Channel::err : Channel::out);
+        if (!quiet) print_verdict(lock.judgement, lock.target);
+        print_line("{}{}", quiet ? "" : "\n", command);
+    }
+    return exit_code(lock.judgement.verdict());
+}
+
+CommandSpec command() {
+    static Arguments arguments;
+    return {"download",
+            "Fetch and inspect every file, into a folder that installs with no network",
+            {"envresolve download torch --gpu A100 --to wheelhouse",
+             "envresolve download --lock envresolve.lock --to wheelhouse"},
+            arguments.source.specs() + OptionSpecs{{"--to", "DIR", "The folder to fill", &arguments.folder}},
+            [] { return download(arguments); }};
+}
+
+const Registration registration(70, command);
+
+}  // namespace
+}  // namespace envresolve

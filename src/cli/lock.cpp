@@ -1,0 +1,78 @@
+#include "cli/lock_options.hpp"
+#include "cli/output.hpp"
+#include "lock/exports.hpp"
+
+namespace envresolve {
+namespace {
+
+struct Arguments {
+    LockOptions source;
+    std::string output, format;
+};
+
+std::string format_of(const Arguments& arguments) {
+    if (!arguments.format.empty()) {
+        if (!has(words("lock requirements pylock uv"), arguments.format))
+            throw bad_input("unknown format '{}': use lock, requirements, pylock or uv", arguments.format);
+        return arguments.format;
+    }
+    const auto name = base_name(arguments.output);
+    return name.ends_with(".txt") ? "requirements" : glob_matches("pylock*.toml", name) ? "pylock" : "lock";
+}
+
+int write_lock(const Arguments& arguments) {
+    const auto format = format_of(arguments);
+    const auto output = arguments.output.empty() && format == "lock" ? usual_lock_name : arguments.output;
+    for (const auto& input : arguments.source.request.files) {
+        std::error_code ignored;
+        if (fs::equivalent(input, output, ignored))
+            throw bad_input("{} is one of the inputs, and would be lost", output);
+    }
+    if (base_name(output) == "pyproject.toml")
+        throw bad_input("that would replace the whole of {}; add the output of --format uv to it yourself", output);
+    const auto lock = LockSource(arguments.source).lock();
+    const auto text = format == "lock"           ? lock_text(lock)
+                      : format == "requirements" ? as_requirements(lock)
+                      : format == "pylock"       ? as_pylock(lock)
+                                                 : as_uv_settings(lock);
+    const bool to_file = !output.empty() && output != "-";
+    if (to_file) write_atomically(output, text);
+    if (output_settings().json) {
+        auto report = lock_report(lock);
+        report[to_file ? "path" : "text"] = to_file ? output : text;
+        print_json(report);
+    } else if (!to_file || output_settings().quiet) {
+        print_findings(lock.judgement, Channel::err);
+        if (!to_file) print_text(text);
+    } else {
+        print_line("Locked {} in {}", counted(lock.files.size(), "file"), output);
+        for (const auto& file : lock.files) {
+            if (file.evidence)
+                print_line("  {} {}: {}, from {}", file.name, file.version, name_of(*file.evidence), file.index);
+        }
+        print_line("{}", describe(lock.target));
+        print_findings(lock.judgement);
+        print_verdict(lock.judgement, lock.target);
+    }
+    return exit_code(lock.judgement.verdict());
+}
+
+CommandSpec command() {
+    static Arguments arguments;
+    return {"lock",
+            "Pin every file of an environment that runs on the target, with its hash",
+            {"envresolve lock -r requirements.txt --gpu V100 --driver 535",
+             "envresolve lock --lock envresolve.lock --format pylock -o pylock.toml"},
+            arguments.source.specs() +
+                OptionSpecs{{"-o,--output", "FILE",
+                             "Where to write. The default is envresolve.lock, and stdout for the other formats",
+                             &arguments.output},
+                            {"--format", "lock|requirements|pylock|uv",
+                             "What to write. The default follows from the file's name", &arguments.format}},
+            [] { return write_lock(arguments); }};
+}
+
+const Registration registration(60, command);
+
+}  // namespace
+}  // namespace envresolve

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "container/recipe.hpp"
+#include "util/process.hpp"
+
+namespace envresolve {
+
+struct Mount {
+    fs::path source;
+    std::string target;
+};
+
+/// Docker, Podman or Apptainer.
+class Engine {
+public:
+    /// The one named, or else the first that works here. None if there is none.
+    static std::optional<Engine> find(const std::string& name);
+
+    const std::string& name() const { return name_; }
+    ContainerFormat format() const { return is_apptainer() ? ContainerFormat::apptainer : ContainerFormat::docker; }
+
+    /// The name of the image that this text and base give: it changes whenever they do. Pulls the base if it is absent.
+    std::string image_for(const std::string& text, const std::string& base_image) const;
+    bool has_image(const std::string& image) const;
+    ProcessResult build(const std::string& image, const std::string& text, const RecipeOptions& options) const;
+    /// The mounts are read-only, and no container is left behind.
+    ProcessResult run(const std::string& image, const Strings& command, const std::vector<Mount>& mounts,
+                      bool with_gpus) const;
+
+private:
+    explicit Engine(std::string name) : name_(std::move(name)) {}
+    bool is_apptainer() const { return name_ != "docker" && name_ != "podman"; }
+
+    std::string name_;
+};
+
+/// While one exists, Ctrl-C, SIGTERM and SIGHUP are noted and not fatal, so that what is under way can be cleaned up.
+/// When the last one goes, a signal that came takes its course.
+class DeferredInterrupts {
+public:
+    DeferredInterrupts();
+    DeferredInterrupts(const DeferredInterrupts&) = delete;
+    DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+    ~DeferredInterrupts();
+};
+
+/// For long work that ends on an interrupt. Its output goes to the log.
+ProcessResult run_interruptibly(const Strings& command, std::chrono::seconds limit);
+
+}  // namespace envresolve

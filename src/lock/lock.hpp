@@ -1,0 +1,51 @@
+#pragma once
+
+#include "host/target.hpp"
+#include "net/indexes.hpp"
+#include "package/build.hpp"
+#include "verdict/finding.hpp"
+
+namespace envresolve {
+
+struct LockedFile {
+    std::string name;
+    std::string version;  ///< As the file has it, with any local tag.
+    std::string index;
+    std::string file;  ///< Safe as a name on disk.
+    std::string url;   ///< Without credentials.
+    std::string sha256;
+    /// Only for the packages that were judged.
+    std::string variant;
+    std::optional<Evidence> evidence;
+
+    bool is_source() const { return !file.ends_with(".whl") && !is_conda(); }
+    bool is_conda() const { return file.ends_with(".conda") || file.ends_with(".tar.bz2"); }
+    /// Whether it is compiled for the target's GPUs when installed.
+    bool needs_nvcc() const { return is_source() && variant.starts_with("cu"); }
+};
+
+/// Every file of an environment, the target that it was chosen for, and the verdict.
+struct Lock {
+    Target target;
+    Installer installer = Installer::pip;
+    Strings requirements;  ///< What was asked for.
+    bool cpu = false;
+    std::string index_url;  ///< The main index, if one was named.
+    std::vector<LockedFile> files;
+    Strings unlocked;  ///< Arguments for pip in a conda environment, which conda's solver knows nothing of.
+    Judgement judgement;
+};
+
+inline constexpr auto usual_lock_name = "envresolve.lock";
+
+std::string lock_text(const Lock& lock);
+Lock parse_lock(std::string_view text);
+Lock read_lock(const fs::path& path);
+/// The "packages" of a lock file and of the JSON output.
+Json files_json(const Lock& lock);
+
+/// Throws unless the file's fields are what they claim to be. They come from indexes and from files that people edit,
+/// and go into paths, commands and container files.
+void validate(const LockedFile& file);
+
+}  // namespace envresolve

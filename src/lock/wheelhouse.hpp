@@ -1,0 +1,23 @@
+#pragma once
+
+#include "lock/download.hpp"
+#include "matrix/matrix.hpp"
+
+namespace envresolve {
+
+struct Stocking {
+    Judgement judgement;  ///< Of the files as they really are.
+    Strings fetched;
+    bool rows_changed = false;  ///< A row proved wrong and was corrected, so choosing again may give another answer.
+};
+
+/// Downloads a lock's files, and judges them by what is inside. Rows that were only declared are replaced in the
+/// user's layer. If the files run, the folder also gets the lock and a hashed requirements.txt, with `lock` brought up
+/// to date.
+Stocking stock_wheelhouse(Lock& lock, const Indexes& indexes, const fs::path& folder, Matrix& matrix,
+                          const std::function<void(const Progress&)>& show);
+
+/// The command that installs from such a folder with no network.
+Strings install_from(const fs::path& folder, Installer installer);
+
+}  // namespace envresolve

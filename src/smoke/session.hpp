@@ -1,0 +1,35 @@
+#pragma once
+
+#include "host/cuda_driver.hpp"
+#include "smoke/steps.hpp"
+
+namespace envresolve {
+
+/// A context on one GPU, inside the child process of a smoke test.
+class Session {
+public:
+    Session(const CudaDriver& cuda, const Descriptor& out, Gpu gpu) : cuda_(cuda), out_(out), gpu_(std::move(gpu)) {}
+
+    const Gpu& gpu() const { return gpu_; }
+    const CudaDriver& cuda() const { return cuda_; }
+    bool step(const std::string& name, const std::function<void(Step&)>& work) const {
+        return run_step(out_, gpu_.label(), name, work);
+    }
+
+    /// Fails the step unless the driver's function succeeds.
+    template <class... Args>
+    void must(Step& step, const char* function, Args... args) const {
+        step.status = cuda_.call(function, args...);
+        if (step.status != 0) throw bad_input("{} gave {}", function, cuda_.describe(step.status));
+    }
+
+private:
+    const CudaDriver& cuda_;
+    const Descriptor& out_;
+    Gpu gpu_;
+};
+
+/// Runs `work` on every visible GPU, in a child process, and returns its steps.
+std::vector<Step> on_each_gpu(const std::function<void(const Session&)>& work, const ProcessOptions& options);
+
+}  // namespace envresolve
