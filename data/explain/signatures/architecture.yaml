@@ -1,0 +1,300 @@
+# The GPU is newer or older than the code. docs/explain.md describes the fields.
+
+- id: no-kernel-image
+  match:
+    - no kernel image is available
+    - NoKernelImageForDevice
+    - CUDA_ERROR_NO_BINARY_FOR_GPU
+    - no binary for GPU
+    - '%cuda_error%(?:209|48)\b'
+    - has no device code compatible with CUDA arch
+    - 'was not compiled for SM \d'
+    - 'is for sm\d{2,3}-sm\d{2,3}, but was built for sm\d'
+  weight: 8
+  source: CUDA 13.0 driver_types.h and cuda.h; the number 48 is from before CUDA 10.1; ggml, XGBoost and xformers recalled
+  cases: &missing_code
+    - &judged_architecture
+      judged: [arch-too-new, arch-too-old, ptx-too-new, jit-failure]
+      suggest: reinstall
+    - when: forced_jit
+      cause: jit-failure
+      say: "{forced_jit} makes the driver ignore machine code, and this build has no PTX to fall back on"
+      fix: unset CUDA_FORCE_PTX_JIT CUDA_FORCE_JIT
+    - when: [capability >= 8.0, cuda < gpu_first_cuda, cuda.major < gpu_first_cuda.major, "!fitting_framework"]
+      cause: arch-too-new
+      sure: likely
+      say: "{gpu} came with CUDA {gpu_first_cuda}, so code built with CUDA {cuda} has nothing for it"
+      fix: &rebuild "install a build that has code for {gpu}, or rebuild with CUDA {gpu_first_cuda} or newer and TORCH_CUDA_ARCH_LIST={capability}"
+      suggest: upgrade
+    - when: [oldest_capability < cuda_oldest, build_cuda]
+      cause: arch-too-old
+      say: "CUDA {build_cuda} compiles only for capability {cuda_oldest} and up, which leaves out {gpu}"
+      suggest: reinstall
+    - when: [extension, capability >= 8.6]
+      cause: arch-too-new
+      sure: likely
+      say: "[[{fitting_framework} has code for {gpu}, but ]]{extension} seems to be built only for GPUs older than {gpu}"
+      fix: &rebuild_extension "TORCH_CUDA_ARCH_LIST={capability} pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+      settle: &check envresolve check
+    - when: [extension, capability <= 7.5]
+      cause: arch-too-old
+      sure: likely
+      say: "[[{fitting_framework} has code for {gpu}, but ]]{extension} seems to be built only for GPUs newer than {gpu}"
+      fix: *rebuild_extension
+      settle: *check
+    - when: jetson
+      cause: arch-too-new
+      sure: likely
+      say: "{gpu} is a Jetson, which needs code of its own; ordinary Arm wheels have none for it"
+      fix: install the build made for your JetPack release
+      settle: *check
+    # Builds that leave out a GPU at either end of the range can do so from one side only.
+    - when: [capability >= 8.6, oldest_capability >= 8.6, "!fitting_framework"]
+      cause: arch-too-new
+      sure: undecided
+      say: "the code that ran has nothing for {gpu}; the report does not tell which build that is"
+      candidates: &code_candidates
+        - arch-too-new: the GPU is newer than the code in the framework or in an extension
+        - arch-too-old: the build has dropped this GPU
+        - jit-failure: CUDA_FORCE_PTX_JIT is set, and the build has no PTX
+      settle: *check
+    - when: capability <= 6.2
+      cause: arch-too-old
+      sure: undecided
+      say: "the code that ran has nothing for {gpu}, which many builds have dropped; the report does not tell which package that is"
+      candidates: *code_candidates
+      settle: *check
+    - when: [capability >= 8.6, fitting_framework]
+      lacks: 'AcceleratorError'
+      cause: arch-too-new
+      sure: undecided
+      say: "{fitting_framework} has code for {gpu}, so another package lacks it, or another environment ran"
+      candidates: *code_candidates
+      settle: *check
+    - when: fitting_framework
+      sure: undecided
+      say: "{fitting_framework} has code for {gpu}, so another package lacks it, or a setting hides it"
+      candidates: *code_candidates
+      settle: *check
+    - sure: undecided
+      say: the code that ran has nothing for this GPU; to say why takes both the GPU and the build
+      candidates: *code_candidates
+      settle: *check
+
+- id: invalid-device-function
+  match:
+    - invalid device function
+    - InvalidDeviceFunction
+    - '%cuda_error%(?:98|8)\b(?!\.)'
+    - named symbol not found
+    - invalid device symbol
+  weight: 7
+  source: CUDA 13.0 driver_types.h; the number 8 is from before CUDA 10.1 (recalled)
+  cases:
+    - *judged_architecture
+    - when: [extension, fitting_framework, toolkit_cuda != build_cuda, build_cuda < 11]
+      cause: package-mismatch
+      sure: likely
+      say: "{extension} was compiled with CUDA {toolkit_cuda}, and torch with CUDA {build_cuda}; before CUDA 11 they must be the same"
+      fix: "rebuild {extension} with the CUDA {build_cuda} toolkit"
+    - *missing_code
+
+- id: torch-capability-list
+  match:
+    - is not compatible with the current PyTorch installation
+    - install supports CUDA capabilities
+  weight: 8
+  source: pytorch/pytorch#52736, pytorch/pytorch#53164
+  cases:
+    - *judged_architecture
+    - when: [torch_targets, fitting_framework]
+      cause: not-compatibility
+      sure: likely
+      weight: 3
+      say: "this warning is a false alarm: the listed code runs on {gpu}"
+    - when: capability >= 8.0
+      cause: arch-too-new
+      say: "this torch has no code for {gpu}, which came with CUDA {gpu_first_cuda}"
+      suggest: upgrade
+    - when: capability <= 7.2
+      cause: arch-too-old
+      say: "this torch has dropped {gpu}"
+      suggest: reinstall
+    - *missing_code
+
+- id: torch-capability-range
+  match:
+    - 'capability (?<own>%number%)\.%gap%Minimum and Maximum cuda capability supported%gap%\((?<lowest>%number%)\) - \((?<highest>%number%)\)'
+  weight: 8
+  source: pytorch/pytorch#172629
+  cases:
+    - when: own < lowest
+      cause: arch-too-old
+      say: "this torch has code for capabilities {lowest} to {highest}, and the GPU has {own}"
+      suggest: reinstall
+    - when: own.major > highest.major
+      cause: arch-too-new
+      say: "this torch has code for capabilities {lowest} to {highest}, and the GPU has {own}"
+      suggest: reinstall
+    - weight: 3
+      cause: not-compatibility
+      say: "this warning is a false alarm: code for capability {highest} runs on {own}"
+      fix: nothing needs to change
+
+- id: torch-built-for-list
+  match:
+    - '\(CC\) (?<own>%number%)\.%gap%CCs this version of PyTorch was built for%gap%- (?<lowest>%number%) which'
+  weight: 8
+  source: pytorch torch/cuda/__init__.py, from 2.10 (recalled)
+  cases:
+    - when: own < lowest
+      cause: arch-too-old
+      say: "this torch has code from capability {lowest} up, and the GPU has {own}"
+      suggest: reinstall
+  cause: arch-too-new
+  sure: likely
+  say: "this torch has no code for capability {own}"
+  suggest: reinstall
+
+- id: torch-gpu-too-old
+  match:
+    - no longer supports this GPU because it is too old
+    - minimum cuda capability (?:that we support|supported by this library) is
+  weight: 8
+  cause: arch-too-old
+  say: "this torch has dropped [[{gpu}, ]]a GPU that is older than all its code"
+  suggest: reinstall
+  source: turboderp-org/exllamav2#786
+  cases:
+    - {judged: arch-too-old, suggest: reinstall}
+
+- id: torch-needs-newer-cuda
+  match: ['requires CUDA_VERSION >= \d{4,5} (?:for|to)']
+  weight: 7
+  cause: arch-too-new
+  say: "this torch was built with a CUDA older than the GPU[[, {gpu}]]"
+  suggest: upgrade
+  source: pytorch torch/cuda/__init__.py, 0.4 to 1.6 (recalled)
+
+- id: tensorflow-jit-from-ptx
+  match: ['not built with CUDA kernel binaries compatible with compute capability (?<own>%number%)']
+  weight: 6
+  source: tensorflow/tensorflow#97387
+  cases:
+    - when: own < 6.0
+      cause: arch-too-old
+      sure: likely
+      say: "this TensorFlow has no machine code for capability {own}"
+      suggest: reinstall
+  cause: arch-too-new
+  say: "this TensorFlow has no machine code for capability {own}; the driver must compile its PTX, which is slow and can fail"
+  fix: "use a build that has code for capability {own}, such as NVIDIA's TensorFlow container, or build from source"
+
+- id: needs-newer-gpu
+  match:
+    - only supports Ampere GPUs or newer
+    - 'Ignoring visible gpu device%gap%minimum required Cuda capability'
+    - 'only supported on GPUs with compute capability of at least'
+    - 'is not supported for the current GPU\. Minimum capability'
+    - 'requires (?:a )?(?:device|GPUs?) with (?:compute|CUDA)? capability >%gap%(?:too old|but your)'
+    - too old to be supported by the triton GPU compiler
+    - 'Triton only supports devices of CUDA Capability'
+    - 'requires \.target sm_\d{2,3} or higher'
+    - 'only supported on CUDA devices with compute capability >='
+    - 'fp8e4nv%line%not supported (?:in this architecture|on CUDA arch)'
+    - 'Expected (?:is_sm80|is_sm8x|is_sm90)%line% to be true'
+    - 'Current CUDA Device does not support bfloat16'
+    - 'GPU compute capability %number% is not supported%line%requires >='
+  weight: 7
+  cause: arch-too-old
+  say: "this feature or package needs a newer GPU[[ than {gpu}]]"
+  fix: turn the feature off (such as float16 for bfloat16, or SDPA for FlashAttention), or use a newer GPU
+  source: messages of flash-attn, TensorFlow, vLLM, xformers, torch inductor, Triton and ptxas (recalled)
+
+- id: library-architecture-mismatch
+  match:
+    - _STATUS_ARCH_MISMATCH
+    - CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH
+    - requires an architectural feature absent from the device
+    - 'Target GPU SM \d{2,3} is not supported by this TensorRT'
+    - 'Unsupported SM: 0x'
+    - 'cuDNN version \d{5,6} is not compatible with devices with SM'
+    - 'which is not yet supported in this version of the container'
+    - 'but your GPU has capability \(\d{1,2}, \d\) \(too new\)'
+  weight: 7
+  source: cublas_api.h and cudnn_graph.h; messages of TensorRT, torch, xformers and NGC images (recalled)
+  cases:
+    - *judged_architecture
+    - when: capability <= 7.2
+      cause: arch-too-old
+      sure: likely
+      say: "a CUDA library has dropped {gpu}"
+      notes: ["cuDNN 9.11 dropped all GPUs below capability 7.5[[; this is cuDNN {cudnn}]]"]
+      fix: "install an older release of the library, such as: pip install 'nvidia-cudnn-cu12<9.11'"
+    - sees: ['not yet supported', 'too new']
+      cause: arch-too-new
+      say: "this release is older than the GPU[[, {gpu}]]"
+      fix: use a newer release
+    - *missing_code
+
+- id: nvcc-unknown-architecture
+  match:
+    - 'Unsupported gpu architecture %q%(?:compute|sm)_(?<asked>\d{2,3})'
+    - 'Unknown CUDA arch \((?<asked>\d{1,2})\.'
+  weight: 7
+  source: nvcc 13.0; pytorch torch/utils/cpp_extension.py (recalled)
+  cases:
+    - when: [asked >= 20, asked <= 72]
+      cause: arch-too-old
+      sure: likely
+      say: "this CUDA toolkit[[, {toolkit_cuda},]] no longer compiles for sm_{asked}"
+      fix: take that architecture out of the build's list, or build with an older toolkit
+  cause: arch-too-new
+  say: "the compiler or the torch that drives it is older than the architecture asked for[[; {gpu} needs CUDA {gpu_first_cuda}]]"
+  fix: build with a newer CUDA toolkit and torch, or set TORCH_CUDA_ARCH_LIST to an older architecture with +PTX
+
+# These statuses have many causes, so only the facts can make them a matter of compatibility.
+- id: library-call-failed
+  match:
+    - '(?:CUBLAS|CUDNN|CUSOLVER|CUSPARSE|CURAND)_STATUS_(?:EXECUTION_FAILED|INTERNAL_ERROR|MAPPING_ERROR|LAUNCH_FAILURE|NOT_SUPPORTED|INVALID_VALUE)'
+    - CUFFT_INTERNAL_ERROR
+    - 'cublas runtime error ?: the GPU program failed to execute'
+    - 'Blas (?:xGEMM|SGEMM|GEMM)(?:Batched)? launch failed'
+    - 'THCudaCheck FAIL%line%error=11'
+    - 'was unable to find an engine to execute this computation'
+    - CUDA_ERROR_INVALID_HANDLE
+  weight: 4
+  source: cublas_api.h, cudnn_graph.h and cufft.h; NVIDIA/nvidia-docker#1106; immich-app/immich#23110
+  cases:
+    - {judged: [arch-too-new, arch-too-old], suggest: reinstall, weight: 6}
+    - when: [capability >= 7.5, cuda < gpu_first_cuda, cuda < 11]
+      cause: arch-too-new
+      sure: likely
+      say: "the libraries of CUDA {cuda} are older than {gpu}, which came with CUDA {gpu_first_cuda}"
+      fix: *rebuild
+      suggest: upgrade
+    - when: build_cuda < gpu_first_cuda
+      sees: CUFFT_INTERNAL_ERROR
+      cause: arch-too-new
+      sure: likely
+      say: "the cuFFT of CUDA {build_cuda} fails on {gpu}, which came with CUDA {gpu_first_cuda}"
+      suggest: upgrade
+    - when: [cudnn >= 9.11, oldest_capability < 7.5]
+      sees: CUDNN_STATUS
+      cause: arch-too-old
+      say: "cuDNN {cudnn} has dropped all GPUs below capability 7.5, such as {gpu}"
+      fix: pip install 'nvidia-cudnn-cu12<9.11'
+    - when: foreign_folder
+      cause: library-shadowed
+      sure: likely
+      say: "a CUDA library in {foreign_folder} is probably loaded in place of the one that the package ships"
+      fix: "take {foreign_folder} out of LD_LIBRARY_PATH"
+      settle: *check
+  cause: not-compatibility
+  sure: undecided
+  say: a CUDA library call failed; that mostly follows a lack of memory or a bad index, and no fact here points at the environment
+  candidates:
+    - not-compatibility: memory ran out, or an earlier kernel failed; CUDA_LAUNCH_BLOCKING=1 shows which
+    - library-shadowed: another copy of the library is found first
+    - arch-too-new: the library is older than the GPU
+  settle: envresolve check --smoke=full

@@ -1,0 +1,194 @@
+# Code that is compiled at run time, by the driver or by a package's own compiler. docs/explain.md describes the fields.
+
+- id: unsupported-ptx-version
+  match:
+    - PTX was compiled with an unsupported toolchain
+    - UnsupportedPtxVersion
+    - UNSUPPORTED_PTX_VERSION
+    - '%cuda_error%222\b'
+    - 'Unsupported \.version %number%; current version is'
+  weight: 8
+  cause: ptx-too-new
+  say: "the driver[[, {driver},]] must compile PTX that a newer CUDA[[ ({cuda})]] wrote, and cannot"
+  notes: ["driver {driver} compiles PTX up to that of CUDA {driver_cuda}; minor-version compatibility does not cover PTX"]
+  fix: &newer_driver_or_older_build
+    - "install a build made with CUDA {driver_cuda} or older, or update the driver[[ to {cuda_driver} or newer]]"
+    - "update the driver[[ to {cuda_driver} or newer]], or install a build made with the CUDA that nvidia-smi shows"
+  source: CUDA 13.0 driver_types.h and ptxas; vllm-project/vllm#31700; Jittor/jittor#194
+  cases:
+    - {judged: ptx-too-new, suggest: reinstall, fix: *newer_driver_or_older_build}
+
+- id: ptx-jit-failed
+  match:
+    - PTX JIT compilation failed
+    - CUDA_ERROR_INVALID_PTX
+    - cudaErrorInvalidPtx
+    - '%cuda_error%(?:218|78)\b'
+    - Failed to load PTX text as a module
+  weight: 7
+  source: CUDA 13.0 driver_types.h; the number 78 is from before CUDA 10.1; open-mmlab/mmdetection#766
+  cases:
+    - {judged: ptx-too-new, suggest: reinstall}
+    - when: [cuda > driver_cuda]
+      cause: ptx-too-new
+      sure: likely
+      say: "CUDA {cuda} writes PTX that driver {driver}, of CUDA {driver_cuda}, cannot compile"
+      fix: *newer_driver_or_older_build
+    - when: [fitting_framework, toolkit_cuda != build_cuda]
+      sees: ['jit/fuser', 'fused_kernel', 'TorchScript']
+      cause: jit-failure
+      sure: likely
+      say: "the PTX that the TorchScript fuser made at run time was rejected, with a CUDA {toolkit_cuda} toolkit beside a CUDA {build_cuda} build"
+      notes:
+        - "this is no architecture gap: {fitting_framework} has code for {gpu}"
+        - "nor is the driver too old: {driver} covers CUDA {build_cuda}"
+        - "the build for CUDA {toolkit_cuda} of the same versions is reported to cure it"
+      suggest: match-toolkit
+    - judged: [arch-too-new, arch-too-old]
+      cause: jit-failure
+      sure: likely
+      say: the build has no machine code for the GPU, and the driver could not compile its PTX instead
+      suggest: reinstall
+    - when: gpu
+      cause: jit-failure
+      sure: likely
+      say: "the driver could not compile PTX for {gpu}: the code was built for another GPU, or made at run time"
+      fix: "rebuild what you compiled on the machine that runs it, with TORCH_CUDA_ARCH_LIST={capability}"
+      settle: envresolve check --smoke=full
+  cause: jit-failure
+  sure: undecided
+  say: the driver could not compile PTX; why cannot be told, since the report does not give the GPU, the driver and the build
+  candidates:
+    - ptx-too-new: the driver is older than the CUDA that wrote the PTX
+    - arch-too-new: the build has no machine code for this GPU, and its PTX does not suit it
+    - library-shadowed: another CUDA's NVRTC or JIT library is found first
+  settle: envresolve check --smoke=full
+
+- id: compiler-does-not-know-gpu
+  match:
+    - invalid value for --gpu-architecture
+    - 'is not defined for option %q%gpu-name'
+    - 'is not a recognized processor for this target%gap%LLVM ERROR'
+    - 'ptxas does not support CC \d'
+    - 'ptxas too old\. Falling back'
+    - 'PTX \.version %number% does not support \.target'
+    - 'libnvvm ?: error: -arch=compute_\d{2,3} is an unsupported option'
+    - 'SM version specified by \.target is higher than default SM version'
+  weight: 7
+  cause: jit-failure
+  say: "the compiler that makes kernels at run time (NVRTC, ptxas or NVVM)[[, of CUDA {build_cuda},]] does not know the GPU[[, {gpu}]]"
+  notes: ["capability {capability} came with CUDA {gpu_first_cuda}"]
+  fix: "install a build made with a CUDA that knows the GPU[[: {gpu_first_cuda} or newer]]"
+  suggest: upgrade
+  source: pytorch/pytorch#87595; Improbable-AI/walk-these-ways#72; messages of ptxas, XLA and libnvvm (recalled)
+  cases:
+    - when: oldest_capability < cuda_oldest
+      cause: arch-too-old
+      say: "the run-time compiler of CUDA {cuda} no longer compiles for {gpu}"
+      suggest: reinstall
+
+- id: invalid-kernel-image
+  match:
+    - device kernel image is invalid
+    - InvalidKernelImage
+    - CUDA_ERROR_INVALID_IMAGE
+    - CUDA_ERROR_INVALID_SOURCE
+    - '%cuda_error%(?:200|47)\b'
+  weight: 7
+  source: CUDA 13.0 driver_types.h; ollama/ollama#12258
+  cases:
+    - {judged: [driver-too-old, arch-too-new, arch-too-old], suggest: reinstall}
+    - when: driver_cuda < 12.4
+      cause: driver-too-old
+      sure: likely
+      say: "driver {driver} cannot read machine code from a newer CUDA: it is compressed with zstd, or made by a bundled ptxas of CUDA 12"
+      fix: "update the driver to 550 or newer, or use a build made with CUDA {driver_cuda}; for Triton, set TRITON_PTXAS_PATH to that CUDA's ptxas"
+    - when: [capability >= 8.6, cuda < gpu_first_cuda]
+      cause: arch-too-new
+      sure: likely
+      say: "code built with CUDA {cuda} has nothing for {gpu}, which came with CUDA {gpu_first_cuda}"
+      suggest: upgrade
+  cause: driver-too-old
+  sure: undecided
+  say: the driver cannot read the machine code that it was given
+  candidates:
+    - driver-too-old: the code comes from a newer CUDA than the driver's
+    - arch-too-old: the build has dropped this GPU
+    - arch-too-new: the GPU is newer than the code
+  settle: envresolve check --smoke=full
+
+- id: jit-compiler-not-found
+  match:
+    - PTX JIT compiler library not found
+    - JitCompilerNotFound
+    - JIT_COMPILER_NOT_FOUND
+    - '%cuda_error%221\b'
+  weight: 8
+  cause: library-missing
+  say: the driver's libnvidia-ptxjitcompiler.so cannot be found
+  fix: mount it into the container with the rest of the driver, or reinstall the driver
+  source: CUDA 13.0 driver_types.h
+
+- id: jit-disabled
+  match: [PTX JIT compilation was disabled, JitCompilationDisabled, JIT_COMPILATION_DISABLED, '%cuda_error%223\b']
+  weight: 8
+  cause: jit-failure
+  say: the build has only PTX for this GPU, and CUDA_DISABLE_PTX_JIT forbids compiling it
+  fix: unset CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT
+  source: CUDA 13.0 driver_types.h
+
+- id: compiler-part-missing
+  match:
+    - 'libdevice not found at'
+    - 'Can.t find libdevice directory'
+    - 'Couldn.t (?:invoke|find a suitable version of) ptxas'
+    - 'Failed to launch ptxas'
+    - 'No PTX compilation provider is available'
+    - 'Cannot find ptxas'
+    - 'libNVVM cannot be found'
+    - 'Missing libdevice file'
+    - 'CUDA_HOME (?:environment variable is not set|does not exist)'
+    - 'No such file or directory: %q%[\w./-]{0,100}bin/nvcc'
+    - 'Failed to find CUDA headers'
+    - '(?:cannot open source file|fatal error:) %q%cuda\w{0,20}\.h'
+  weight: 6
+  cause: library-missing
+  say: a part of the CUDA toolkit that is needed to compile kernels (nvcc, ptxas, libdevice or the headers) cannot be found
+  fix: "install the toolkit[[ of CUDA {build_cuda}]] (module load cuda, or conda install cuda-nvcc) and set CUDA_HOME; XLA reads XLA_FLAGS=--xla_gpu_cuda_data_dir=$CUDA_HOME"
+  source: messages of XLA, Triton, Numba, CuPy and torch.utils.cpp_extension (recalled)
+
+- id: host-compiler-missing
+  match:
+    - Failed to find C compiler
+    - No working C\+\+ compiler found
+    - 'Python\.h: No such file or directory'
+    - Cannot find a working triton installation
+  weight: 6
+  cause: jit-failure
+  say: kernels are compiled at run time, and the C compiler, the Python headers or Triton are missing
+  fix: install gcc, the Python headers (python3-dev) and the triton that goes with your torch
+  source: messages of Triton and torch inductor (recalled)
+
+- id: host-compiler-too-new
+  match: [unsupported GNU version, unsupported Microsoft Visual Studio version, is greater than the maximum required version by CUDA]
+  weight: 6
+  cause: package-mismatch
+  say: "the C++ compiler is newer than this CUDA toolkit[[, {toolkit_cuda},]] accepts"
+  fix: build with an older compiler (set CC, CXX and NVCC_CCBIN), or with a newer toolkit
+  source: CUDA 13.0 crt/host_config.h; torch.utils.cpp_extension (recalled)
+
+- id: runtime-compilation-failed
+  match:
+    - NVRTC_ERROR_COMPILATION
+    - 'nvrtc: error'
+    - NVVM_ERROR_COMPILATION
+    - 'ptxas (?:fatal|exited with non-zero)'
+    - Internal Triton PTX codegen error
+    - 'PassManager::run failed'
+    - JIT compilation failed
+  weight: 4
+  cause: jit-failure
+  sure: likely
+  say: a kernel failed to compile at run time; the compiler's own lines say whether the source or the toolchain is at fault
+  settle: envresolve check --smoke=full
+  source: nvrtc.h and nvvm.h; messages of XLA and Triton (recalled)

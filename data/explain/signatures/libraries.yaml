@@ -1,0 +1,252 @@
+# What the loader cannot find, or finds in the wrong place. docs/explain.md describes the fields.
+
+- id: torch-plain-libcuda
+  match: ['handle_0 INTERNAL ASSERT FAILED']
+  only_in: ==2.1.*
+  weight: 9
+  cause: library-missing
+  say: torch 2.1 opens the driver by the unversioned name libcuda.so (its handle 0), and this machine has only libcuda.so.1
+  notes: [neither the GPU's architecture nor the driver's age has a part in it]
+  fix: 'mkdir -p ~/lib && ln -s "$(/sbin/ldconfig -p | grep -om1 "/.*libcuda.so.1$")" ~/lib/libcuda.so && export LD_LIBRARY_PATH=~/lib:$LD_LIBRARY_PATH'
+  hides: &hidden_oom
+    cause: not-compatibility
+    say: that code runs while an out-of-memory message is being built, so the assert very likely hides an out-of-memory error
+    fix: use a smaller batch or model
+  source: pytorch c10/cuda/driver_api.cpp of 2.1
+
+- id: torch-nvml-handle
+  match: ['handle_1 INTERNAL ASSERT FAILED', 'Can.t open libnvidia-ml\.so']
+  weight: 9
+  cause: library-missing
+  say: torch cannot open libnvidia-ml.so.1
+  fix: give the container the driver's utility libraries (NVIDIA_DRIVER_CAPABILITIES=compute,utility)
+  hides: *hidden_oom
+  source: pytorch c10/cuda/driver_api.cpp of 2.1
+
+- id: plain-libcuda-missing
+  match: ['libcuda\.so%cannot_open%', 'libcuda\.so cannot (?:be)? found', 'cannot find -lcuda\b']
+  weight: 7
+  cause: library-missing
+  say: a library asks for the unversioned name libcuda.so, and only libcuda.so.1 is on the search path
+  fix: 'link libcuda.so to libcuda.so.1 in a folder on LD_LIBRARY_PATH; under WSL2: export LD_LIBRARY_PATH=/usr/lib/wsl/lib:$LD_LIBRARY_PATH'
+  source: THU-MIG/yolov10#395; messages of Triton and ld (recalled)
+
+- id: driver-library-missing
+  match:
+    - '(?<library>libcuda\.so\.1|libnvidia-ml\.so(?:\.1)?)%cannot_open%'
+    - 'load library failed: (?<library>libnvidia-ml\.so\.1)'
+    - 'NVML Shared Library Not Found'
+    - 'CUDA driver library cannot be found'
+    - 'couldn.t find libnvidia-ml\.so library'
+    - '(?<library>nvcuda\.dll)%q%(?:; dlerror| not found| \(or one)'
+  weight: 6
+  cause: library-missing
+  sure: likely
+  say: "the driver's own library[[, {library},]] cannot be found; no package supplies it"
+  fix: run on a GPU node, give the container its GPUs (--gpus all, with Docker Engine and not Docker Desktop), or install the driver
+  source: NVIDIA/nvidia-container-toolkit#154; messages of pynvml, Numba and TensorFlow (recalled)
+  cases:
+    - {judged: [gpu-not-visible, driver-broken]}
+    - sees: ['login node', 'without --(?:gpus|nv)\b', 'NVIDIA Driver was not detected', 'docker build']
+      cause: gpu-not-visible
+      sure: likely
+      say: "there is no driver where this ran, so its library[[ {library}]] is absent"
+      fix: run on a GPU node, or give the container its GPUs (--gpus all, or apptainer --nv)
+
+- id: torch-library-missing
+  match: ['(?<library>libtorch_cuda_c(?:u|pp)\.so|libcaffe2\w{0,10}\.so)%cannot_open%']
+  weight: 7
+  cause: abi-mismatch
+  say: "an extension was compiled against an older torch, which had {library}"
+  fix: delete the extension's build/ folder and old .so files, then reinstall it with --no-cache-dir --no-build-isolation
+  source: lxxue/FRNN#18
+  cases:
+    - &cpu_torch {proven: cpu-only-build, suggest: reinstall}
+    - &clash {judged: package-mismatch, suggest: realign}
+
+- id: torch-cuda-library-missing
+  match: ['(?<library>libtorch_cuda\.so|libc10_cuda\.so)%cannot_open%']
+  weight: 6
+  cause: package-mismatch
+  sure: likely
+  say: "a package built for a CUDA torch needs {library}, and the torch beside it is CPU-only or was not imported first"
+  suggest: reinstall
+  source: glibc's loader; torch's own file names
+  cases: [*cpu_torch]
+
+- id: cuda-library-missing
+  match:
+    - '(?<library>(?!libnvinfer|libcupti)%cuda_library%[\w-]{0,30}\.so(?:\.(?<wanted>\d{1,2})[\d.]{0,8})?)%q%%cannot_open%'
+    - 'failed to open (?<library>(?:lib)?nvrtc-builtins[\w.]{1,20}\w)'
+    - '(?<library>%cuda_library%[\w.*\[\]-]{0,20}) not found in the system path'
+    - 'Library (?<library>%cuda_library%[\w.-]{0,30}) is not found or cannot be loaded'
+    - 'Could not (?:load|locate|find) (?:dynamic library|library|module)? %q%(?<library>(?:%cuda_library%|zlibwapi)[\w.-]{0,30}\.(?:dll|so[\d.]{0,8}))'
+    - 'Unable to load any of \{(?<library>libcudnn[\w.]{1,40})'
+    - 'depends on %q%(?<library>%cuda_library%[\w.-]{0,30})%q% which is missing'
+    - '(?<library>%cuda_library%[\w.]{0,30}), needed by %line%not found'
+    - '(?<library>%cuda_library%[\w.]{0,30}) => not found'
+    - 'Failure finding %q%(?<library>%cuda_library%[\w.*]{0,30})'
+  weight: 6
+  source: NVlabs/MambaVision#12; Gourieff/sd-webui-reactor#503; pytorch/pytorch#58101; torch, CTranslate2, cuDNN and onnxruntime recalled
+  cases:
+    - sees: ['Ignore above cudart dlerror']
+      lacks: ['Cannot dlopen some GPU libraries', 'ImportError', 'dynamic library %q%(?:lib)?cu(?:dnn|blas)']
+      weight: 3
+      cause: library-missing
+      sure: likely
+      say: "TensorFlow cannot find {library}; that matters only if it is to use a GPU"
+      fix: pip install 'tensorflow[and-cuda]'
+    - when: [wanted >= 10, wanted != build_cuda.major]
+      sees: ['lib(?:cudart|cublas|cublasLt|nvrtc)\.so\.\d']
+      cause: library-missing
+      say: "a package was built for CUDA {wanted} and needs {library}, but this environment has CUDA {build_cuda}"
+      fix: "install that package's build for CUDA {build_cuda.major}, or rebuild it here"
+  cause: library-missing
+  say: "{library} is not installed, or is not on the loader's search path; another version of it will not do"
+  fix: "install the NVIDIA package that holds {library} and put its folder on LD_LIBRARY_PATH (on Windows, PATH), or choose a build for the CUDA and cuDNN that you have"
+  settle: envresolve check
+
+- id: gpu-libraries-not-loaded
+  match:
+    - Cannot dlopen some GPU libraries
+    - Failed to create CUDAExecutionProvider
+    - 'LoadLibrary failed with error 126'
+    - CUDA_PATH is set but CUDA wasn.?t able to be loaded
+    - 'Unable to load cu(?:DNN|BLAS|SPARSE|SOLVER|FFT|PTI)'
+    - CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED
+    - 'CUDA Setup failed despite GPU being available'
+  weight: 5
+  cause: library-missing
+  sure: likely
+  say: the CUDA libraries that this package opens are absent, or of another major version
+  fix: install them with the package, as tensorflow[and-cuda], jax[cuda12] and onnxruntime-gpu[cuda,cudnn] do
+  settle: envresolve check
+  source: jax-ml/jax#30050; messages of TensorFlow, onnxruntime, cuDNN and bitsandbytes (recalled)
+  cases:
+    - sees:
+        - 'trying file=(?<found>(?![\w./+-]{0,200}-packages/)%path%/%cuda_library%[\w.]{1,20})\n[^\n]{0,80}generating link map'
+        - 'calling init: (?<found>(?![\w./+-]{0,200}-packages/)%path%/%cuda_library%[\w.]{1,20})'
+      cause: library-shadowed
+      weight: 7
+      say: "{found} is loaded in place of the copy that the package ships"
+      fix: take its folder out of LD_LIBRARY_PATH
+    - when: foreign_folder
+      sees: 'Unable to load cu'
+      cause: library-shadowed
+      sure: likely
+      say: "a CUDA library in {foreign_folder} is probably loaded in place of the one that the package ships"
+      fix: &drop_folder
+        - "take {foreign_folder} out of LD_LIBRARY_PATH"
+        - unset LD_LIBRARY_PATH (and unload CUDA modules), so that the package's own copy is found
+
+- id: windows-library-missing
+  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%specified module could not be found']
+  weight: 5
+  cause: library-missing
+  sure: likely
+  say: "a DLL[[ that {library} depends on]] is missing, often the Visual C++ runtime or a CUDA library"
+  fix: install the Microsoft Visual C++ Redistributable, and the CUDA that the package was built for
+  source: Windows system error codes; torch/__init__.py (recalled)
+
+- id: other-library-missing
+  match: ['(?<library>(?!libnvinfer|libcupti)lib[\w+.-]{1,60}\.so[\d.]{0,12})%cannot_open%']
+  weight: 4
+  cause: library-missing
+  sure: likely
+  say: "{library} is not installed, or is not on the loader's search path"
+  fix: "install the package that holds {library}"
+  source: glibc's loader
+
+- id: cuda-library-symbol
+  match:
+    - 'undefined symbol:? %q%(?<symbol>_{0,2}(?:nvJitLink|cublas|cudnn|nccl|cusparse|cusolver|cufft|cupti|nvrtc|nvshmem|(?-i:cuda[A-Z])|ZN\d{1,2}cudnn)\w{1,120})'
+    - 'undefined symbol: (?<symbol>\w{1,200}), version lib(?:cu|nv)'
+    - 'symbol (?<symbol>\w{1,200}),? version lib(?:cu|nv)[\w.]{1,40} not defined in file'
+    - 'version %q%(?<symbol>lib(?:cu|nv)[\w.]{1,40})%q% not found \(required by'
+    - 'Could not load symbol (?<symbol>cu\w{1,60})'
+    - 'Cannot load symbol (?<symbol>cu\w{1,60})'
+  weight: 8
+  cause: library-shadowed
+  sure: likely
+  say: "an older copy of a CUDA library, which lacks {symbol}, is loaded in place of the one that the package was built with"
+  fix: *drop_folder
+  settle: envresolve check
+  source: pytorch/pytorch#103832, pytorch/pytorch#111469; rwth-i6/returnn#1802
+  cases:
+    - when: [nvidia-nccl-cu11, nvidia-nccl-cu12]
+      cause: library-shadowed
+      say: "nvidia-nccl-cu11 {nvidia-nccl-cu11} and nvidia-nccl-cu12 {nvidia-nccl-cu12} write the same file, and the one that won lacks {symbol}"
+      fix: "pip uninstall nvidia-nccl-cu11 && pip install --force-reinstall --no-deps nvidia-nccl-cu12=={nvidia-nccl-cu12}"
+    - sees: 'Unable to load any of'
+      cause: library-missing
+      say: the cuDNN that this package opens is absent, or of another major version
+      fix: install that cuDNN, and put its folder on LD_LIBRARY_PATH
+
+- id: torch-cudnn-version
+  match:
+    - 'cuDNN version incompatibility: PyTorch was compiled against \((?<built>[\d,\s]{1,12})\)%line%\((?<found>[\d,\s]{1,12})\)'
+    - 'cuDNN version (?:incompatibility|mismatch)'
+    - CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH
+    - CUDNN_STATUS_VERSION_MISMATCH
+  weight: 8
+  cause: library-shadowed
+  say: "another cuDNN[[ ({found})]] is loaded in place of the one that the package ships[[ ({built})]]"
+  fix: *drop_folder
+  source: pytorch/pytorch#80637; seen on an H100; cudnn_graph.h
+
+- id: xla-library-version
+  match:
+    - 'Loaded runtime CuDNN library: (?<found>[\d.]{1,10}\d)%line%compiled with:? (?<built>[\d.]{1,10}\d)'
+    - 'Found (?:CUDA|cu\w{2,8}) version (?<found>\d{1,6}), but JAX was built against version (?<built>\d{1,6})'
+    - 'Outdated (?:CUDA|cu\w{2,8}) installation found'
+  weight: 8
+  cause: package-mismatch
+  sure: likely
+  say: "the CUDA library that is loaded[[, {found},]] is older than the one that the framework was built with[[, {built}]]"
+  fix: "install a newer one[[: {built} or later]], or an older framework; if it is installed, unset LD_LIBRARY_PATH"
+  source: conda-forge/jaxlib-feedstock#329; messages of JAX (recalled)
+  cases:
+    - when: foreign_folder
+      cause: library-shadowed
+      sure: likely
+      say: "an older library[[, {found},]] in {foreign_folder} is loaded in place of the one that the framework was built with[[, {built}]]"
+      fix: *drop_folder
+
+- id: old-glibc
+  match: ['GLIBC_(?<needed>2\.\d{1,2})[\d.]{0,4}%q% not found']
+  weight: 8
+  cause: platform-too-old
+  say: "a library needs glibc {needed}, which is newer than this system's[[, {glibc}]]"
+  fix: use a container (envresolve dockerfile), a conda-forge build or an older release, or build from source; do not replace glibc
+  source: pytorch/pytorch#14274; pyg-team/pyg-lib#548
+
+- id: old-libstdcxx
+  match: ['(?<needed>GLIBCXX_3\.4\.\d{1,2})%q% not found', '(?<needed>CXXABI_1\.3\.\d{1,2})%q% not found']
+  weight: 8
+  cause: platform-too-old
+  say: "a library needs {needed}, which the libstdc++ that is loaded is too old to have"
+  fix: load a newer gcc module, or conda install -c conda-forge libstdcxx-ng and put that lib/ first on LD_LIBRARY_PATH
+  source: glibc's loader; the libstdc++ ABI policy
+  cases:
+    - sees: '(?<found>/[\w./+-]{0,150}(?:conda|forge|envs)[\w./+-]{0,150}/libstdc\+\+\.so\.6): version[^\n]{1,60}required by /(?:usr/)?lib'
+      cause: library-shadowed
+      say: "the environment's {found} is loaded in place of the system's, and lacks {needed}"
+      fix: conda install -c conda-forge libstdcxx-ng
+
+- id: old-processor
+  match: ['Illegal instruction', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions, which your CPU']
+  lacks: 'an illegal instruction was encountered'
+  weight: 5
+  cause: platform-too-old
+  sure: likely
+  say: the build uses instructions, such as AVX, that this processor lacks
+  fix: run on a newer node, or build from source on this one
+  source: messages of the shell, TensorFlow and jaxlib (recalled)
+
+- id: executable-stack
+  match: ['(?<library>[\w+.-]{1,80}): cannot enable executable stack']
+  weight: 8
+  cause: abi-mismatch
+  say: "{library} asks for an executable stack, which glibc refuses from 2.41"
+  fix: "install a newer release, or: patchelf --clear-execstack {library}"
+  source: glibc 2.41 NEWS (recalled)

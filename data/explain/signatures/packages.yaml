@@ -1,0 +1,227 @@
+# The wrong build, or packages that do not fit each other. docs/explain.md describes the fields.
+
+- id: torch-without-cuda
+  match:
+    - not compiled with CUDA enabled
+    - PyTorch is not linked with support for cuda
+    - 'Cannot initialize CUDA without ATen_cuda'
+    - 'no attribute %q%_cuda_(?:setDevice|getDeviceCount|resetPeak)'
+    - 'Could not run %q%aten::%line% from the %q%CUDA%q% backend'
+  weight: 8
+  cause: cpu-only-build
+  say: "this torch[[, {torch},]] is a CPU-only build"
+  suggest: reinstall
+  source: X-PLUG/MobileAgent#60; other messages of torch (recalled)
+
+- id: jax-without-cuda
+  match:
+    - CUDA-enabled jaxlib is not installed
+    - 'no platforms that are instances of gpu are present'
+    - 'Backend %q%cuda%q% is not in the list of known backends'
+    - 'no attribute %q%GpuAllocatorConfig'
+  weight: 4
+  cause: cpu-only-build
+  say: JAX has no working CUDA plug-in, so it runs on the CPU
+  fix: pip install -U 'jax[cuda12]'
+  suggest: reinstall
+  source: JeffSHF/ColabDock#28; other messages of JAX (recalled)
+
+- id: package-without-cuda
+  match:
+    - 'provider %q%CUDAExecutionProvider%q% is not in available provider names'
+    - 'Not compiled with (?:GPU|CUDA) support'
+    - 'was compiled without GPU support'
+    - 'is_built_with_cuda\(\)\)?[\s:=>-]{1,6}False'
+    - 'not compiled with CUDA'
+    - 'Cannot use GPU because you have installed CPU version'
+    - 'no attribute %q%StandardGpuResources'
+    - 'Device API (?:cuda|gpu) is not enabled'
+    - 'implementation for device cuda:\d not found'
+    - 'not compiled with GPU (?:offload)? support'
+  weight: 6
+  cause: cpu-only-build
+  say: "this package[[, {extension},]] was built without CUDA"
+  fix: remove it and install its GPU build (onnxruntime-gpu, and not onnxruntime beside it), or rebuild it where nvcc is, with FORCE_CUDA=1
+  source: messages of onnxruntime, detectron2, bitsandbytes, Paddle, Faiss, DGL, MMCV and llama.cpp (recalled)
+
+- id: companion-without-cuda
+  match: ['Could not run %q%torchvision::%line% from the %q%CUDA%q% backend']
+  weight: 8
+  cause: package-mismatch
+  say: torch is a CUDA build, and torchvision beside it is CPU-only
+  fix: &same_index reinstall torch and its companions with one command, from one index
+  suggest: realign
+  source: the dispatcher of torch (recalled)
+
+- id: companion-cuda-differs
+  match:
+    - 'PyTorch and (?<other>torch\w{4,6}) were compiled with different CUDA'
+  weight: 8
+  cause: package-mismatch
+  say: "torch and {other} were built with different CUDA versions"
+  fix: *same_index
+  suggest: realign
+  source: deforum/deforum-stable-diffusion#348; m-bain/whisperX#320
+
+- id: companion-does-not-load
+  match:
+    - 'operator torchvision::\w{1,40} does not exist'
+    - 'No such operator (?:torchvision|torchaudio|xformers)::'
+    - 'Couldn.t load custom C\+\+ ops'
+    - 'partially initialized module %q%torchvision%q% has no attribute'
+    - '(?:libtorchaudio|_torchaudio|libtorchtext|torchvision/_C|libtorchcodec)[\w.-]{0,50}\.so: undefined symbol'
+    - 'Could not load this library: %line%torchaudio'
+  weight: 8
+  cause: package-mismatch
+  say: "[[{companion}, ]]a companion of torch, was built for another torch[[ than {torch}]]"
+  fix: *same_index
+  suggest: realign
+  source: vladmandic/sdnext#3531; other messages of torchvision and torchaudio (recalled)
+  cases:
+    - {judged: package-mismatch, suggest: realign, fix: *same_index}
+
+- id: built-for-other-torch
+  match:
+    - 'xFormers can.t load C\+\+/CUDA extensions'
+    - 'xFormers wasn.t buil[dt] with CUDA support'
+  weight: 5
+  cause: package-mismatch
+  say: "xformers was built for another torch, CUDA or Python[[ than torch {torch}]]"
+  fix: install the xformers that was built for your torch, from the same index
+  suggest: realign
+  source: xformers/_cpp_lib.py (recalled)
+
+- id: toolkit-differs-from-torch
+  match:
+    - mismatches the version that was used to compile
+    - 'Installed CUDA version %number% does not match the version torch was compiled with'
+    - 'version of Cuda that does not match the version used to compile Pytorch'
+  weight: 8
+  cause: package-mismatch
+  say: "an extension is being compiled with another CUDA toolkit[[ ({toolkit_cuda})]] than torch was[[ ({build_cuda})]]"
+  fix: "point CUDA_HOME at a toolkit of torch's CUDA[[, {build_cuda}]], or install the torch that is built for your toolkit"
+  source: torch.utils.cpp_extension, DeepSpeed and apex (recalled)
+
+- id: versions-do-not-fit
+  match:
+    - 'jaxlib (?:is)? version %line%(?:requires version|newer than and incompatible)'
+    - 'JAX plugin %line% is not compatible with the installed jaxlib'
+    - 'Mismatched PJRT plugin PJRT API version'
+    - 'Unexpected PJRT_\w{1,60} size'
+    - 'multiple CuPy packages are installed'
+    - 'cannot import name %line% from %q%triton'
+    - 'MMCV==%version% is used but incompatible'
+    - 'Numba needs NumPy'
+    - 'undefined symbol: iJIT_'
+  weight: 7
+  cause: package-mismatch
+  say: two installed packages are of versions that do not go together
+  fix: install them together, so that the installer picks versions that match (for iJIT_NotifyEvent, 'mkl<2024.1')
+  source: messages of JAX, CuPy, Triton, MMDetection and Numba (recalled)
+
+- id: pip-conflict
+  match: ['requires (?<wanted>(?:torch|triton|jax|nvidia-)[\w-]{0,30}[=<>]=?%version%)%line%but you (?:have|.ll have)']
+  weight: 4
+  cause: package-mismatch
+  sure: likely
+  say: "a package needs {wanted}, and another version is installed"
+  fix: *same_index
+  source: pip's dependency check
+
+- id: torch-symbol
+  match:
+    - 'undefined symbol: (?<symbol>_Z[A-Z]{1,4}(?:2at|3c10|5torch|6caffe2)\w{0,300})'
+    - 'undefined symbol: (?<symbol>(?:THP|THC|aoti_torch_|torch_)\w{1,100})'
+    - 'undefined symbol: (?<symbol>(?:at|c10|torch)::[\w:]{1,100})'
+  weight: 7
+  cause: abi-mismatch
+  say: "an extension[[, {extension},]] was compiled against another torch[[ than {torch}]]"
+  fix: &rebuild
+    - "install the wheel of {extension} made for your torch, or: pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+    - delete the extension's build/ folder, and rebuild it against this torch with --no-cache-dir --no-build-isolation
+  source: Dao-AILab/flash-attention#1644; vllm-project/vllm#13608
+  cases:
+    - sees: ['undefined symbol: _Z\w{0,300}(?-i:[EK_]Ss)']
+      cause: abi-mismatch
+      say: "an extension[[, {extension},]] uses the old C++ string ABI, or an older torch; torch moved to the new ABI with 2.6.0+cu126 and 2.7"
+      fix: *rebuild
+    - sees: ['torch/lib/libtorch\w{0,12}\.so: undefined symbol']
+      cause: library-shadowed
+      sure: likely
+      say: torch's own libraries do not fit each other, so one of them comes from another torch
+      fix: take other copies of libtorch out of LD_LIBRARY_PATH, and reinstall torch
+
+- id: numpy-abi
+  match:
+    - compiled using NumPy 1\.x cannot be run in
+    - _ARRAY_API not found
+    - numpy\.dtype size changed
+    - numpy\.ndarray size changed
+    - 'module compiled against (?:API|ABI) version'
+    - 'numpy\.core\.(?:multiarray|umath) failed to import'
+    - 'Numpy is not available'
+  weight: 6
+  cause: abi-mismatch
+  say: "a package was compiled against another NumPy than the one installed[[, {numpy}]]"
+  fix: pip install "numpy<2", or upgrade the package that was built for NumPy 1
+  source: nagadomi/nunif#135; pytorch/pytorch#135013; other messages of NumPy and Cython (recalled)
+  cases:
+    - when: numpy < 2
+      lacks: 'NumPy 2\.'
+      cause: abi-mismatch
+      say: "a package was compiled against a newer NumPy than {numpy}"
+      fix: upgrade NumPy, or rebuild that package with --no-build-isolation
+
+- id: python-symbol
+  match:
+    - 'undefined symbol: (?-i:_?Py)\w{2,60}'
+    - 'Python version mismatch: module was compiled for'
+    - 'libpython[23]\.\d{1,2}m?\.so[\d.]{0,4}%cannot_open%'
+    - 'Module use of python\d{2,3}\.dll conflicts'
+  weight: 7
+  cause: python-mismatch
+  say: "a compiled module was built for another Python[[ than {python}]]"
+  fix: reinstall it with this Python (python -m pip), and take other environments out of PYTHONPATH
+  source: messages of CPython and pybind11 (recalled)
+
+- id: other-symbol
+  match:
+    - 'undefined symbol: (?<symbol>\w{2,120})'
+    - 'The specified procedure could not be found'
+    - '\[WinError 127\]'
+    - 'procedure entry point%gap%could not be located'
+  weight: 5
+  cause: abi-mismatch
+  sure: likely
+  say: "a compiled module was built against another version of a library[[, one that had {symbol}]]"
+  fix: *rebuild
+  source: the loaders of glibc and Windows
+
+- id: no-wheel
+  match:
+    - is not a supported wheel on this platform
+    - 'No matching distribution found for (?:%package%|nvidia-)'
+    - 'satisfies the requirement (?:%package%|nvidia-)'
+    - 'requires a different Python'
+    - 'no wheels with a matching (?:Python|platform)'
+    - 'doesn.t have a source distribution or wheel for the current platform'
+    - '(?:Dynamo|torch\.compile) is not supported on Python'
+    - 'not yet supported for torch\.compile'
+  weight: 5
+  source: messages of pip, uv and torch (recalled)
+  cases:
+    - when: [glibc < 2.28]
+      cause: platform-too-old
+      sure: likely
+      say: "newer wheels need glibc 2.28, and this system has {glibc}"
+      suggest: reinstall
+    - sees: ['CentOS (?:Linux)? (?:release)? [67]', 'RHEL 7', 'Amazon Linux 2\b', 'Ubuntu 1[68]\.04%gap%manylinux_2_28', 'matching platform tag%line%manylinux_2_(?:1\d|2[0-7])']
+      cause: platform-too-old
+      sure: likely
+      say: newer wheels need glibc 2.28, which this system predates
+      fix: use a container (envresolve dockerfile), a conda-forge build or an older release
+  cause: python-mismatch
+  sure: likely
+  say: "that release is not built for this Python[[, {python},]] or for this platform or index"
+  fix: envresolve suggest, with the requirement, names the nearest Python and release that fit
+  suggest: reinstall

@@ -1,0 +1,243 @@
+# Faults of the program, its data or its resources, and harmless warnings. docs/explain.md describes the fields.
+
+- id: out-of-memory
+  match:
+    - 'out of memory'
+    - OutOfMemoryError
+    - _OUT_OF_MEMORY
+    - cudaErrorMemoryAllocation
+    - _STATUS_ALLOC_FAILED
+    - OOM when allocating
+    - 'RESOURCE_EXHAUSTED'
+    - 'Failed to allocate memory for requested buffer'
+    - 'No available memory for the cache blocks'
+    - 'is less than desired GPU memory utilization'
+    - 'larger than the (?:maximum number of tokens that can be stored in|available) KV cache'
+  weight: 7
+  cause: not-compatibility
+  say: memory ran out; the environment works, and reinstalling will not help
+  fix: use a smaller batch, model or precision, and see with nvidia-smi whether another process holds the GPU
+  source: ali-vilab/VGen#104; CUDA 13.0 driver_types.h; TensorFlow, XLA, onnxruntime and vLLM recalled
+
+- id: allocator-assert
+  match: ['NVML_SUCCESS == r INTERNAL ASSERT FAILED']
+  weight: 6
+  cause: not-compatibility
+  sure: likely
+  say: memory ran out, and torch failed to ask NVML for the details, as on a MIG slice or a Jetson
+  fix: use a smaller batch or model
+  source: pytorch c10/cuda/CUDACachingAllocator.cpp (recalled)
+
+- id: host-resources
+  match:
+    - 'oom[-_]kill'
+    - OOMKilled
+    - 'is killed by signal'
+    - 'DUE TO TIME LIMIT'
+    - 'can.t allocate memory'
+    - 'Cannot allocate memory'
+    - 'paging file is too small'
+    - '\[WinError 1455\]'
+    - No space left on device
+    - Disk quota exceeded
+    - Too many open files
+    - 'std::bad_alloc'
+  weight: 6
+  cause: not-compatibility
+  say: the job ran out of the machine's memory, disk, open files or time; the GPU packages are not at fault
+  fix: ask for more of it, or use fewer data-loader workers
+  source: messages of Slurm, Linux, Windows and torch (recalled)
+
+- id: shared-memory
+  match:
+    - Error while creating shared memory segment
+    - insufficient shared memory
+    - out of shared memory
+    - 'unable to (?:write to|open|mmap)%line%</torch_'
+    - 'failed to extend /dev/shm'
+  weight: 7
+  cause: not-compatibility
+  say: /dev/shm is too small, as it is by default in a container
+  fix: start the container with --shm-size=16g or --ipc=host
+  source: pytorch/torchtitan#853; torch's DataLoader (recalled)
+
+- id: device-assert
+  match:
+    - 'device-side assert triggered'
+    - cudaErrorAssert
+    - CUDA_ERROR_ASSERT
+    - 'thread: \[[\d,]{5,14}\] Assertion'
+    - '%cuda_error%(?:710|59)\b'
+  weight: 7
+  cause: not-compatibility
+  say: a kernel's own check failed, nearly always on an index or a label that is out of range
+  fix: run once on the CPU or with CUDA_LAUNCH_BLOCKING=1 to find the line, then check labels and indices
+  source: Deci-AI/super-gradients#1307; CUDA 13.0 driver_types.h; the number 59 is from before CUDA 10.1
+
+- id: kernel-fault
+  match:
+    - illegal memory access
+    - ILLEGAL_ADDRESS
+    - cudaErrorIllegalAddress
+    - misaligned address
+    - unspecified launch failure
+    - invalid configuration argument
+    - too many resources requested for launch
+    - the launch timed out
+    - an illegal instruction was encountered
+    - 'out of resource: shared memory'
+    - 'when stream is capturing'
+  weight: 5
+  cause: not-compatibility
+  sure: likely
+  say: a kernel was loaded and then failed, which points at the program, its input or the hardware
+  fix: run with CUDA_LAUNCH_BLOCKING=1, or under compute-sanitizer, to find the kernel
+  source: CUDA 13.0 driver_types.h
+
+- id: fork-after-cuda
+  match:
+    - Cannot re-initialize CUDA in forked subprocess
+    - CUDA initialized before forking
+    - 'DataLoader worker process%gap%[\s\S]{0,3000}?initialization error'
+  weight: 7
+  cause: not-compatibility
+  say: the process forked after CUDA had started, and CUDA cannot be used in such a child
+  fix: use multiprocessing's "spawn" start method, or touch the GPU only after forking
+  source: messages of torch and Numba (recalled)
+
+- id: initialization-error
+  match: ['CUDA error: initialization error', cudaErrorInitializationError, CUDA_ERROR_NOT_INITIALIZED, 'cuda runtime error \(3\)']
+  weight: 4
+  source: CUDA 13.0 driver_types.h
+  cases:
+    - sees: ['fork', 'multiprocessing', 'num_workers', 'DataLoader', 'celery', 'gunicorn']
+      cause: not-compatibility
+      sure: likely
+      say: CUDA was used in a process that forked after it had started
+      fix: use multiprocessing's "spawn" start method, or touch the GPU only after forking
+  sure: undecided
+  say: CUDA could not start in this process
+  candidates:
+    - not-compatibility: the process forked after CUDA had started
+    - driver-broken: the driver does not start at all
+  settle: envresolve check --smoke
+
+- id: gpu-busy
+  match: ['busy or unavailable', DevicesUnavailable, DEVICE_UNAVAILABLE]
+  weight: 6
+  cause: not-compatibility
+  sure: likely
+  say: another process holds the GPU, which is in exclusive mode
+  fix: see with nvidia-smi who holds it, and give each process a GPU of its own
+  source: CUDA 13.0 driver_types.h
+
+- id: library-has-no-room
+  match:
+    - '(?:CUBLAS|CUDNN|CUSOLVER|CUSPARSE)_STATUS_NOT_INITIALIZED'
+    - Unable to find a valid cuDNN algorithm
+    - Failed to get convolution algorithm
+    - 'Could not create cudnn handle'
+    - 'failed to create cublas handle'
+    - DNN library initialization failed
+    - 'No algorithm worked'
+  weight: 4
+  cause: not-compatibility
+  sure: likely
+  say: cuBLAS or cuDNN could not get its working memory; this is how they mostly report a full GPU
+  fix: use a smaller batch, and see with nvidia-smi what else holds the GPU; for TensorFlow, set TF_FORCE_GPU_ALLOW_GROWTH=true
+  settle: envresolve check --smoke=full
+  source: ultralytics/yolov5#11250; EleutherAI/lm-evaluation-harness#1689; messages of TensorFlow (recalled)
+  cases:
+    - {suggest: reinstall, weight: 6, proven: [arch-too-new, arch-too-old, driver-too-old]}
+
+- id: program-error
+  match:
+    - Expected all tensors to be on the same device
+    - shapes cannot be multiplied
+    - 'size mismatch'
+    - must match the size of tensor
+    - 'Input type%line%and weight type%line%should be the same'
+    - 'expected scalar type'
+    - 'must have the same dtype'
+    - 'Error\(s\) in loading state_dict'
+    - 'Weights only load failed'
+    - 'can.t convert cuda:\d device type tensor'
+    - 'is invalid for input of size'
+    - 'modified by an inplace operation'
+    - 'you passed in a non-contiguous input'
+    - 'Expected to have finished reduction'
+    - 'Given groups=\d'
+  weight: 6
+  cause: not-compatibility
+  say: this is a fault in the program's tensors or checkpoint, and not in the environment
+  source: messages of torch (recalled)
+
+- id: distributed-setup
+  match:
+    - collective operation timeout
+    - Duplicate GPU detected
+    - 'address already in use'
+    - ncclRemoteError
+    - ncclSystemError
+    - ncclInvalidUsage
+    - 'client socket has (?:timed out|failed)'
+    - 'Connection (?:reset|closed) by (?:remote)? peer'
+    - 'no socket interface found'
+  weight: 4
+  cause: not-compatibility
+  sure: likely
+  say: the ranks could not reach or keep up with each other, which points at the launch, the network or one rank's own error
+  fix: run with NCCL_DEBUG=INFO, and look for the first rank that failed
+  source: nccl.h; messages of torch.distributed (recalled)
+
+- id: harmless-warning
+  match:
+    - 'Unable to register cu\w{2,5} factory'
+    - 'Could not find TensorRT'
+    - 'dynamic library %q%libnvinfer'
+    - 'successful NUMA node read'
+    - 'could not open file to read NUMA node'
+    - 'binary is optimized (?:to use|with)'
+    - 'supports instructions that this TensorFlow binary was not compiled'
+    - 'computation placer already registered'
+    - 'Plan failed with a cudnnException'
+    - 'Applied workaround for CuDNN issue'
+    - 'Torch was not compiled with flash attention'
+    - 'TensorFloat32 tensor cores'
+    - 'Attempting to run cuBLAS, but there was no current CUDA context'
+    - 'which is older than the (?:ptxas|PTX compiler)'
+    - 'has a minor version mismatch with the version'
+    - 'TORCH_CUDA_ARCH_LIST is not set'
+    - 'Unable to initialize backend %q%(?:rocm|tpu)'
+    - 'is not a recognized feature for this target'
+    - 'Not enough SMs to use max_autotune'
+    - 'The pynvml package is deprecated'
+    - 'Forward Compatibility mode ENABLED'
+  weight: 3
+  cause: not-compatibility
+  sure: likely
+  say: this is a harmless warning, which working installations print too
+  fix: nothing needs to change
+  source: messages of TensorFlow, XLA, torch and the NGC images (recalled)
+  cases:
+    - sees: ['^[\w.]{0,60}(?:Error|Exception): ', 'Segmentation fault', 'Aborted']
+      weight: 1
+      sure: undecided
+      say: this warning is harmless, and the error beside it is not one that envresolve knows
+      settle: envresolve check --smoke=full
+
+- id: image-extension-warning
+  match: [Failed to load image Python extension]
+  weight: 3
+  source: torchvision/io/image.py (recalled)
+  cases:
+    - {judged: package-mismatch, suggest: realign, weight: 7}
+    - sees: ['image\.so: undefined symbol']
+      weight: 7
+      cause: package-mismatch
+      sure: likely
+      say: "torchvision was built for another torch[[ than {torch}]]"
+      suggest: realign
+  cause: not-compatibility
+  sure: likely
+  say: only the image readers of torchvision.io are lost; the rest works

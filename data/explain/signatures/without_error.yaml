@@ -1,0 +1,40 @@
+# What is said when no better signature is seen. docs/explain.md describes the fields.
+
+- id: facts-alone
+  weight: 5
+  source: the rules of `judge`
+  cases:
+    - {proven: [driver-broken, driver-too-new], sure: likely}
+    - {proven: [arch-too-new, arch-too-old, driver-too-old, ptx-too-new], sure: likely, suggest: reinstall}
+    - {proven: cpu-only-build, sure: likely, suggest: reinstall, weight: 4}
+    - {proven: package-mismatch, sure: likely, suggest: realign, weight: 3}
+
+- id: python-exception
+  match:
+    - '^(?<error>(?:Key|Index|Name|Type|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode|UnboundLocal)Error): (?![^\n]{0,200}(?:cuda|gpu|nvcc|nvidia))'
+  weight: 2
+  cause: not-compatibility
+  sure: likely
+  say: "this is an ordinary {error} of the program, and nothing in the report points at the GPU's software"
+  source: Python's built-in exceptions
+
+- id: nothing-wrong
+  when: [fitting_framework, cuda_works]
+  lacks: ['error\b', 'fail', 'exception', 'crash', 'fault\b(?<!default)', 'abort', 'hang', '\bnan\b']
+  weight: 2
+  cause: not-compatibility
+  sure: likely
+  say: "the report shows no error, and {fitting_framework} fits {gpu}[[ with driver {driver}]]"
+  source: the rules of `judge`
+
+- id: unrecognised
+  weight: 1
+  sure: undecided
+  say: the report shows no error that envresolve knows, and its facts show no fault
+  settle: &smoke envresolve check --smoke=full
+  source: none is needed
+  cases:
+    - sees: ['^[\w.]{0,60}(?:Error|Exception): ', 'Segmentation fault']
+      sure: undecided
+      say: this is not an error that envresolve knows, and the report's facts show no fault
+      settle: *smoke

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "explain/signatures.hpp"
+#include "explain/situation.hpp"
+
+namespace envresolve {
+
+/// Warnings about statements of a report that cannot all be true of one environment.
+std::vector<Finding> contradictions(const Situation& situation, const Signature& signature, const Matrix& matrix);
+
+}  // namespace envresolve

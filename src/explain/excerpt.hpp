@@ -1,0 +1,13 @@
+#pragma once
+
+#include "explain/report.hpp"
+#include "util/source.hpp"
+
+namespace envresolve {
+
+/// Reads a stream of any length in bounded memory. Of a long one it keeps the start, the end, and the surroundings of
+/// the first few matches of each signature and fact. Throws if the stream is empty or binary.
+Report read_report(Stream& stream);
+Report read_report(std::string_view bytes);
+
+}  // namespace envresolve

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "explain/report.hpp"
+#include "host/target.hpp"
+
+namespace envresolve {
+
+struct Statement {
+    std::string value;
+    std::string line;
+};
+
+struct StatedPackage {
+    std::string name;
+    Version version;
+    std::string conda_build;
+    std::string line;
+};
+
+/// What a report says of its machine and its environment. data/explain/facts.yaml lists the names.
+struct Facts {
+    /// The distinct values of each fact, the most trusted first.
+    std::map<std::string, std::vector<Statement>, std::less<>> stated;
+    std::vector<Gpu> gpus;
+    /// The most trusted first. A package appears once for each version that is given for it.
+    std::vector<StatedPackage> packages;
+
+    /// Empty if it is not stated.
+    const Statement& first(std::string_view name) const;
+    const std::string& operator[](std::string_view name) const { return first(name).value; }
+    const StatedPackage* package(std::string_view name) const;
+};
+
+Facts read_facts(const Report& report);
+const std::vector<Pattern>& fact_patterns();
+
+}  // namespace envresolve

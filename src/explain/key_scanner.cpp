@@ -1,0 +1,72 @@
+#include "explain/key_scanner.hpp"
+
+#include <strings.h>
+
+#include <cstring>
+
+namespace envresolve {
+namespace {
+
+constexpr unsigned hash_bits = 16;
+constexpr std::size_t piece_size = 4;
+
+/// Setting this bit of each byte folds letter case. It confuses a few other characters, which only costs a comparison.
+std::uint32_t piece_at(const char* place) {
+    std::uint32_t bytes = 0;
+    std::memcpy(&bytes, place, piece_size);
+    return bytes | 0x20202020U;
+}
+
+std::uint32_t hash_of(std::uint32_t bytes) { return bytes * 0x9E3779B1U >> (32 - hash_bits); }
+
+/// The first place from `at`, in steps of two, whose piece has a bucket; at least `end` if there is none.
+std::size_t next_candidate(const char* text, std::size_t at, std::size_t end, const std::uint16_t* bucket_of) {
+    const auto bucket = [&](std::size_t place) { return bucket_of[hash_of(piece_at(text + place))]; };
+    while (at + 8 <= end && (bucket(at) | bucket(at + 2) | bucket(at + 4) | bucket(at + 6)) == 0) at += 8;
+    while (at < end && bucket(at) == 0) at += 2;
+    return at;
+}
+
+}  // namespace
+
+KeyScanner::KeyScanner(Strings keys, std::string_view sample)
+    : keys_(std::move(keys)), bucket_of_(std::size_t{1} << hash_bits), buckets_(1) {
+    std::vector<std::uint32_t> counts(bucket_of_.size());
+    for (std::size_t at = 0; at + piece_size <= sample.size(); ++at) ++counts[hash_of(piece_at(&sample[at]))];
+    for (std::size_t key = 0; key < keys_.size(); ++key) {
+        const auto& text = keys_[key];
+        const auto cost = [&](std::size_t at) {
+            return counts[hash_of(piece_at(&text[at]))] + counts[hash_of(piece_at(&text[at + 1]))];
+        };
+        std::size_t best = 0;
+        for (std::size_t at = 1; at + shortest_key <= text.size(); ++at) best = cost(at) < cost(best) ? at : best;
+        // Of two neighbouring pieces, one starts at a place that is looked at.
+        for (const auto offset : {best, best + 1}) {
+            const auto bytes = piece_at(&text[offset]);
+            auto& bucket = bucket_of_[hash_of(bytes)];
+            if (bucket == 0) {
+                bucket = static_cast<std::uint16_t>(buckets_.size());
+                buckets_.emplace_back();
+            }
+            buckets_[bucket].push_back({bytes, key, offset});
+        }
+    }
+}
+
+void KeyScanner::scan(std::string_view text, std::size_t begin, std::size_t end,
+                      const std::function<bool(std::size_t, std::size_t)>& found) {
+    end = std::min(end + 1, text.size() - std::min(text.size(), piece_size - 1));
+    for (auto at = begin; (at = next_candidate(text.data(), at, end, bucket_of_.data())) < end; at += 2) {
+        const auto bytes = piece_at(&text[at]);
+        auto& bucket = bucket_of_[hash_of(bytes)];
+        std::erase_if(buckets_[bucket], [&](const Piece& piece) {
+            const auto& key = keys_[piece.key];
+            return piece.bytes == bytes && at >= piece.offset && at - piece.offset + key.size() <= text.size() &&
+                   ::strncasecmp(&text[at - piece.offset], key.data(), key.size()) == 0 &&
+                   !found(piece.key, at - piece.offset);
+        });
+        if (buckets_[bucket].empty()) bucket = 0;
+    }
+}
+
+}  // namespace envresolve

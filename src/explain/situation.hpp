@@ -1,0 +1,42 @@
+#pragma once
+
+#include "explain/facts.hpp"
+#include "matrix/matrix.hpp"
+#include "verdict/finding.hpp"
+
+namespace envresolve {
+
+/// What is known apart from the report. It outranks the report, except for the fields that the target only assumes.
+struct Given {
+    Target target{.assumed = {"platform"}};
+    std::vector<Build> installed;
+    Judgement faults;  ///< Of the machine's driver and visibility.
+};
+
+/// A package of the failing environment, and the builds that it may be.
+struct Suspect {
+    std::string name;
+    std::optional<Version> version;
+    std::vector<Build> builds;  ///< The likeliest first.
+    bool is_exact = true;       ///< False if the matrix lacks its release, and similar ones stand in.
+    std::string line;           ///< Of the report.
+};
+
+/// What `judge` holds against a suspect.
+struct Charge {
+    Finding finding;
+    bool against_every_build = true;
+};
+
+/// The machine and the environment behind a report, judged.
+struct Situation {
+    Facts facts;
+    Target target;
+    std::vector<Suspect> suspects;
+    std::vector<Charge> charges;
+    Values values;  ///< What signatures can test and quote.
+};
+
+Situation situation_of(const Report& report, const Given& given, const Matrix& matrix);
+
+}  // namespace envresolve
