@@ -23,10 +23,11 @@ patterns:
   - '^\|\h\d{1,2}\h(?<gpu>[a-z][^|\n]{2,40}?)\h(?:On|Off|WDDM|TCC)\h\|'
   - '(?<several_gpus>\bGPU\h?1\b|^\|\h1\h[a-z]|same (?:machine|box|node|server|host))'
   - '(?<![a-z])(?<gpu>(?:GeForce|Quadro|Tesla|TITAN|Jetson|DGX|RTX|GTX)(?=[\h\d_-]|X)(?:(?!\h(?:and|or|vs|to|et|und|y)\h)[\w\h-]){1,32})'
+  - 'NVIDIA\h(?<gpu>[a-z]{1,2}\d{1,4}[\w\h-]{0,24})'
   - '(?<![a-z\d])(?<gpu>(?:GT|MX)\h?\d{3,4}M?)\b'
   - '(?:(?<![a-z\d.])|(?<=\dx))(?<gpu>(?:[AHV]100S?|[AH]800|H200|G[HB][23]00|B[23]00|GB10|P100|L40S?|A10G|K80|K[24]0[cm]|A[2456]000|A4500))(?![a-z\d]|\.\d)'
   - '(?:(?<![\w./:-])|(?<=\dx))(?<gpu>(?-i:T4|L4|L20|A10|A16|A30|A40|H20|P40|M[46]0|K[24]0|Orin|Xavier))(?![\w:]|\.\d)'
-  - 'NVIDIA\h(?<gpu>(?:[a-z]{1,2}\d{1,4}[a-z]?|Thor|Tegra\hX\d))\b'
+  - 'NVIDIA\h(?<gpu>Thor|Tegra\hX\d)\b'
   - '(?<![\w.:/=-])(?<maybe_gpu>(?:10|16|20|30|40|50)[5-9]0|[79][5-8]0)\h?(?:ti|super)\b'
   - '(?:\b(?:gpus?|card|carte|karte|tarjeta|placa|my|an?|on|une?|una|einer?|nvidia|\dx)|显卡|卡|グラボ|видеокарта)%is%(?<maybe_gpu>(?:10|16|20|30|40|50)[5-9]0)(?:s\b|D\b|(?![\w]|[.:]\d))'
   - '(?<![\w.:/=-])(?<maybe_gpu>(?:10|16|20|30|40|50)[5-9]0)\h?(?:gpu|card|laptop|显卡|上)'
@@ -34,6 +35,8 @@ patterns:
   - 'get_device_capability\([^\n)]{0,12}\)\)?\s{1,3}\((?<capability>\d{1,2}, \d)\)'
   - '(?:\(|, |^|\bwith )compute capability:? (?<capability>\d{1,2}\.\d)(?:[,)]|$)'
   - '\(sm_?(?<capability>\d{2,3})\)'
+  - '--gpu-name[=\h]sm_(?<capability>\d{2,3})'
+  - 'Value %q%sm_(?<capability>\d{2,3})a?%q% is not defined'
 
   # The driver
   - 'driver on your system is too old \(found version (?<driver_cuda>\d{4,5})\)'
@@ -51,6 +54,8 @@ patterns:
 
   # Packages
   - 'PyTorch version\h?: (?<version>%version%)'
+  - 'torch\.__version__, torch\.version\.cuda%line%\n%q%(?<version>%version%)%q%,?\h%q%(?<build_cuda>%number%)'
+  - 'Your installed torch==(?<version>%version%)'
   - 'torch\.__version__\)?[\s''":=]{1,6}(?<version>%version%)'
   - '^Name: (?<package>%package%)\nVersion: (?<version>%version%)'
   - '^(?:\[conda\]\h|-\h)?(?<package>%package%)[\h=](?<version>%version%)[\h=](?<conda_build>(?:py\d|cpu|cuda|gpu)[\w.]{2,60})'
@@ -89,6 +94,7 @@ patterns:
   - 'nvidia/cuda:(?<toolkit_cuda>%number%)'
   - 'cudatoolkit[\h=]{1,2}(?<some_cuda>%number%)'
   - '(?<![\w/])(?<!\d\h)CUDA%is%(?<some_cuda>%number%)'
+  - 'cupy-(?<some_cuda>cuda\d{3})\b'
   - '(?<![\w/])CUDA\h?(?<some_cuda>(?:8|9|1[0-4])(?:\.\d)?)(?![\w.]\d|\w)'
   - '(?<![\w-])cuDNN%is%(?<cudnn>[5-9](?:\.\d{1,2}){0,2})\b'
   - 'nvidia-cudnn-cu\d\d(?:\h|==)(?<cudnn>%number%)'
@@ -113,6 +119,7 @@ patterns:
   - '(?<!unset )(?<forced_jit>CUDA_FORCE_(?:PTX_)?JIT)=%q%1'
   - '(?<disabled_jit>CUDA_DISABLE_(?:PTX_)?JIT)=%q%1'
   - 'CUDA available\h?:?\h(?<cuda_works>True|Yes)'
+  - 'is_available\(\)%gives%(?<cuda_works>True)'
 
   # Whose error it is
   - '-packages[/\\](?<extension>%extension%)'

@@ -31,4 +31,6 @@ decoration:
       \\[\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?\\]|std(?:out|err)\\x20F|\
       (?:ERROR|WARNING|INFO)\\x20\\d\\d-\\d\\d\\x20[\\d:]{8}\\x20\\[[\\w./]+:\\d+\\]|(?-i:E)\\x20){1,8}"
     by: ''
+  # Builds that a message only recommends must not be taken for the installed one.
+  - {match: '^For CUDA [\d.]{3,5} use pip install torch[^\n]{0,200}', by: ''}
   - {match: '\x20?\n(?:\x20?\n)*+', by: "\n"}

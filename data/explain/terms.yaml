@@ -14,9 +14,11 @@ version: '\d{1,4}\.\d{1,3}(?:\.\d{1,4}){0,2}(?:(?:a|b|rc)\d{1,2})?(?:\.?post\d{1
 driver: '[3-7]\d\d(?:\.\d{1,3}){0,2}(?![\d\x25]|\h?[MG]i?B|W)'
 # What stands between a name and its version in a list, a table or a sentence.
 is: '(?:[\h:=|''"(]|\b(?:version|ver|is|at|of|v(?=\d))|_?_version__|\.(?=_)|版本|号|为|是|バージョン|は|버전|версия|versi(?:ó|o)n|versão){0,12}'
+# What stands between a call and its result.
+gives: '(?:[\s:=>)#-]|is|now|returns?|returned|gives|prints|says|shows|still|always|ist|est|es|renvoie|devuelve|返回|是|为|一直|が|は){1,12}'
 cuda_error: '(?:cuda|cuInit|cuModule\w{1,12}|NumCudaDevices)[^\n]{0,60}?(?<![a-z]{8})error(?:[ _]?code| number)?[\h:=#(]{1,4}'
 path: '[\w./+@~-]{1,250}'
-cuda_library: '(?:lib)?(?:cudart|cublas|cublasLt|cudnn|cufft|curand|cusolver|cusparse|cusparseLt|cupti|cufile|cutensor|nccl|nvrtc|nvJitLink|nvToolsExt|nvjpeg|npp[a-z]{1,5}|nvshmem|nvinfer|nvvm)'
+cuda_library: '(?<![a-z])(?:lib)?(?:cudart|cublas|cublasLt|cudnn|cufft|curand|cusolver|cusparse|cusparseLt|cupti|cufile|cutensor|nccl|nvrtc|nvJitLink|nvToolsExt|nvjpeg|npp[a-z]{1,5}|nvshmem|nvinfer|nvvm)'
 cannot_open: ':? cannot open shared object file'
 extension: |-
   (?:flash[_-]attn|flashinfer|xformers|vllm|sgl[_-]kernel|mamba[_-]ssm|causal[_-]conv1d|bitsandbytes|detectron2|mmcv|apex|

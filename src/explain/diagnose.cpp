@@ -35,10 +35,14 @@ void adopt(const Charge& charge, const Situation& situation, Explanation& explan
         const auto gpu = std::ranges::find(gpus->second, judged.gpu, &Statement::value);
         if (gpu != gpus->second.end()) add_unique(finding.evidence, "> " + gpu->line);
     }
-    finding.message.empty() ? void(finding.message = judged.message) : finding.evidence.push_back(judged.message);
+    if (finding.message.empty()) {
+        finding.message = judged.message;
+    } else {
+        finding.evidence.push_back(judged.message);
+    }
     for (const auto& line : judged.evidence) add_unique(finding.evidence, line);
-    if (finding.fix.empty() || !judged.fix.starts_with("envresolve suggest"))
-        finding.fix = judged.fix.empty() ? finding.fix : judged.fix;
+    const bool is_specific = !judged.fix.empty() && !judged.fix.starts_with("envresolve suggest");
+    if (finding.fix.empty() || is_specific) finding.fix = judged.fix;
     finding.package = judged.package;
     finding.path = judged.path;
     finding.gpu = judged.gpu;

@@ -3,13 +3,13 @@
 #include "explain/suspects.hpp"
 #include "package/family.hpp"
 #include "util/log.hpp"
+#include "util/shell.hpp"
 #include "verdict/judge.hpp"
 
 namespace envresolve {
 namespace {
 
-/// Stands in for an unnamed GPU: every toolkit since CUDA 10 compiles for it.
-constexpr Capability common_gpu{7, 5};
+constexpr Python usual_python{3, 12};
 
 Requirement requirement(const std::string& name, const std::string& versions = "") {
     return {.name = name, .specifier = must(Specifier::parse(versions))};
@@ -20,19 +20,27 @@ public:
     Prescriber(const Diagnosis& diagnosis, const Indexes& indexes, Matrix& matrix)
         : situation_(diagnosis.situation),
           best_(diagnosis.best()),
+          remedy_(best_.reading->remedy),
           indexes_(indexes),
           matrix_(matrix),
           target_(situation_.target) {}
 
     Prescription run() && {
-        auto wanted = requirements();
-        if (wanted.empty() || !complete_target()) return {};
-        const bool pinned = std::ranges::any_of(wanted, [](const auto& one) { return !one.specifier.empty(); });
-        if (best_.reading->remedy != Remedy::upgrade)
-            offer(wanted, pinned ? "keep your versions" : "install a build that fits");
+        const auto wanted = requirements();
+        if (wanted.empty()) return {};
+        if (!complete_target()) {
+            Strings call{"envresolve", "suggest"};
+            for (const auto& one : wanted) call.push_back(remedy_ == Remedy::upgrade ? one.name : one.str());
+            return {.choices = {{"on the machine that fails, this prints the install command", {}, shell_line(call)}}};
+        }
+        if (remedy_ == Remedy::match_toolkit) {
+            auto matching = rows_of_toolkit(wanted);
+            offer(wanted, matching);
+        } else if (remedy_ != Remedy::upgrade) {
+            offer(wanted, matrix_);
+        }
         offer_first_full_support(wanted);
-        if (result_.choices.empty()) return {};
-        return std::move(result_);
+        return result_.choices.empty() ? Prescription() : std::move(result_);
     }
 
 private:
@@ -41,23 +49,29 @@ private:
     }
 
     std::string pin_of(const Suspect& suspect) const {
-        const bool follows =
-            best_.reading->remedy == Remedy::realign && family_of(suspect.name).role != Family::Role::framework;
-        if (!suspect.version || follows) return "";
-        if (suspect.version->is_prerelease() && !suspect.builds.empty()) return ">=" + suspect.version->base().str();
-        if (suspect.version->is_prerelease()) return "";
-        if (best_.reading->remedy == Remedy::match_toolkit && suspect.name == "torch") {
-            for (const auto* build : builds_of(matrix_, suspect.name, suspect.version, target_.platform)) {
-                if (build->cuda && build->cuda->str() == situation_.facts["toolkit_cuda"] &&
-                    !build->version->local.empty())
-                    return "==" + build->version->str();
+        const bool follows = family_of(suspect.name).role != Family::Role::framework;
+        if (!suspect.version || (follows && remedy_ == Remedy::realign)) return "";
+        const bool is_listed = !builds_of(matrix_, suspect.name, suspect.version, target_.platform).empty();
+        if (suspect.version->is_prerelease()) return is_listed ? ">=" + suspect.version->base().str() : "";
+        if (!is_listed && (follows || suspect.name != "torch")) return "";
+        if (remedy_ == Remedy::realign && suspect.is_exact && suspect.builds.size() == 1) {
+            const auto& build = suspect.builds.front();
+            if (build.cuda && build.version && !build.is_conda()) return "==" + build.version->str();
+        }
+        return "==" + suspect.version->without_local().str() + (suspect.version->release.size() < 3 ? ".*" : "");
+    }
+
+    /// A matrix in which torch has only the builds for the CUDA of the machine's toolkit.
+    Matrix rows_of_toolkit(const std::vector<Requirement>& wanted) const {
+        Matrix matching({}, false);
+        const auto toolkit = CudaVersion::try_parse(situation_.facts["toolkit_cuda"]);
+        for (const auto& one : wanted) {
+            for (const auto& row : matrix_.rows(one.name)) {
+                if (row.build().cuda == toolkit || (one.name != "torch" && !row.build().cuda))
+                    matching.add(row.build());
             }
         }
-        const bool keeps_variant = best_.reading->remedy == Remedy::realign && suspect.builds.size() == 1 &&
-                                   suspect.is_exact && suspect.builds.front().cuda &&
-                                   !suspect.builds.front().is_conda();
-        if (keeps_variant && suspect.builds.front().version) return "==" + suspect.builds.front().version->str();
-        return "==" + suspect.version->without_local().str() + (suspect.version->release.size() < 3 ? ".*" : "");
+        return matching;
     }
 
     /// The packages of the framework that failed; a listing may hold other frameworks, which are left alone.
@@ -78,7 +92,7 @@ private:
                 wanted.push_back(requirement(name));
         }
         // Without the framework's version, what goes with it cannot be chosen.
-        if (best_.reading->remedy == Remedy::realign && (wanted.empty() || wanted.front().specifier.empty())) return {};
+        if (remedy_ == Remedy::realign && (wanted.empty() || wanted.front().specifier.empty())) return {};
         return wanted;
     }
 
@@ -90,17 +104,48 @@ private:
             target_.gpus = {*failing};
         if (target_.gpus.empty()) {
             if (!target_.driver) return false;
-            target_.gpus = {{common_gpu.sm(), common_gpu}};
+            target_.gpus = {common_gpu()};
             result_.notes.push_back(
-                fmt::format("The report names no GPU, so {} is assumed; give yours with --gpu.", common_gpu.sm()));
+                fmt::format("The report names no GPU, so {} is assumed; give yours with --gpu.", common_gpu().name));
         }
         assume_driver(target_);
+        assume_python();
         return true;
     }
 
-    void offer(const std::vector<Requirement>& wanted, const std::string& change) {
-        const auto plan = make_plan({.requirements = wanted, .indexes = indexes_}, target_, matrix_);
-        if (plan.solution.found) return add(plan, change);
+    /// A command may name a wheel, which takes a Python: the newest that the failing build has one for.
+    void assume_python() {
+        if (target_.python || situation_.suspects.empty() || !situation_.suspects.front().version) return;
+        const auto& suspect = situation_.suspects.front();
+        for (const auto* build : builds_of(matrix_, suspect.name, suspect.version, target_.platform)) {
+            for (const auto& tag : build->is_conda() ? Strings() : build->python_tags) {
+                const auto python = Python::parse(cut(tag, "-").first);
+                if (python && *python > target_.python && *python <= usual_python) target_.python = *python;
+            }
+        }
+        if (target_.python)
+            result_.notes.push_back(
+                fmt::format("Python {} is assumed; give yours with --python.", target_.python->str()));
+    }
+
+    bool is_what_failed(const Pick& pick) const {
+        return std::ranges::any_of(situation_.suspects, [&](const Suspect& suspect) {
+            return suspect.name == pick.build->name && suspect.is_exact && suspect.builds.size() == 1 &&
+                   suspect.version && suspect.version->base() == pick.build->version->base() &&
+                   suspect.builds.front().variant == pick.build->variant;
+        });
+    }
+
+    void offer(const std::vector<Requirement>& wanted, Matrix& matrix) {
+        const auto plan = make_plan({.requirements = wanted, .indexes = indexes_}, target_, matrix);
+        const auto is_new = [&](const Pick& pick) { return !pick.requested_as.empty() && !is_what_failed(pick); };
+        if (plan.solution.found) {
+            const auto* change = remedy_ == Remedy::realign         ? "install what goes with your framework"
+                                 : wanted.front().specifier.empty() ? "install a build that fits"
+                                                                    : "keep your versions";
+            if (std::ranges::any_of(plan.solution.picks, is_new)) add(plan, change);
+            return;
+        }
         if (plan.judgement.verdict() == Verdict::unknown) return;
         result_.notes.push_back(fmt::format("No build of {} runs there, so these versions cannot stay as they are.",
                                             in_prose(strings_of(wanted))));
@@ -122,7 +167,8 @@ private:
         const auto* generation = newest.capability ? find_generation(*newest.capability) : nullptr;
         const auto* offered = result_.first_command();
         const auto* chosen = offered != nullptr ? offered->solution.torch() : nullptr;
-        if (generation == nullptr || wanted.front().name != "torch" ||
+        const bool is_about_age = remedy_ == Remedy::upgrade || best_.finding.cause == Cause::arch_too_new;
+        if (!is_about_age || generation == nullptr || wanted.front().name != "torch" ||
             (chosen != nullptr && chosen->build->cuda >= generation->first_cuda))
             return;
         const auto* stated = situation_.facts.package("torch");
@@ -145,6 +191,7 @@ private:
 
     const Situation& situation_;
     const Explanation& best_;
+    Remedy remedy_;
     const Indexes& indexes_;
     Matrix& matrix_;
     Target target_;

@@ -70,10 +70,13 @@ std::string squeezed(std::string_view text) {
 
 /// The lines that a match lies on, as one, cut down to its neighbourhood if they are long.
 std::string quotation(std::string_view text, std::size_t begin, std::size_t end) {
-    const auto reach = begin - std::min(begin, quoted_before);
+    // A line that fits is quoted from its start.
+    const auto line_end = std::min(text.substr(0, begin + quoted_size).find('\n', begin), text.size());
+    const auto reach =
+        begin - std::min(begin, std::max(quoted_before, quoted_size - std::min(quoted_size, line_end - begin)));
     const auto line_break = text.substr(reach, begin - reach).rfind('\n');
     auto first = line_break == text.npos ? reach : reach + line_break + 1;
-    const auto near = text.substr(0, first + quoted_size);
+    const auto near = text.substr(0, first + quoted_size + 1);
     auto last = std::min(near.find('\n', end > begin ? end - 1 : end), near.size());
     const auto is_inside_character = [&](std::size_t at) { return at < text.size() && (text[at] & 0xC0) == 0x80; };
     while (first < last && is_inside_character(first)) ++first;

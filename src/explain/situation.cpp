@@ -55,12 +55,19 @@ std::vector<Finding> faults_of(const Build& build, Target target) {
         target.python.reset();
         target.glibc.reset();
     }
+    // Whatever the GPU is, a build may lack CUDA or need a newer driver.
+    const auto named = target;
+    if (named.gpus.empty()) target.gpus = {common_gpu()};
     auto judgement = judge(build, target);
     excuse_side_package(build, judgement);
-    std::erase_if(judgement.findings, [](const Finding& finding) {
-        return finding.package.empty() || finding.verdict == Verdict::native || finding.verdict == Verdict::unknown;
+    std::erase_if(judgement.findings, [&](const Finding& finding) {
+        return finding.package.empty() || (named.gpus.empty() && !finding.gpu.empty()) ||
+               finding.verdict == Verdict::native || finding.verdict == Verdict::unknown;
     });
     for (auto& finding : judgement.findings) {
+        if (finding.fix == suggest_call(build.name, target)) finding.fix = suggest_call(build.name, named);
+        // The report's own line is the evidence for a build that is made from it.
+        if (build.index.empty() && !build.installed) finding.evidence.clear();
         const auto gpu = std::ranges::find(target.gpus, finding.gpu, &Gpu::label);
         if (gpu != target.gpus.end() && gpu->capability) name_gap(finding, build, *gpu);
     }
@@ -91,6 +98,7 @@ bool charge(const Suspect& suspect, const Target& target, std::vector<Charge>& c
         }
         if (!suspect.line.empty()) finding.evidence.insert(finding.evidence.begin(), "> " + suspect.line);
         for (const auto& gpu : target.gpus) {
+            if (finding.gpu.empty()) break;
             const auto hits = [&](const auto& other) {
                 return other.first.gpu.empty() || other.first.gpu == gpu.label();
             };

@@ -37,6 +37,9 @@ struct Situation {
     Values values;  ///< What signatures can test and quote.
 };
 
+/// Stands in for a GPU that is not named: every toolkit since CUDA 10 compiles for it.
+inline Gpu common_gpu() { return {"sm_75", Capability{7, 5}}; }
+
 Situation situation_of(const Report& report, const Given& given, const Matrix& matrix);
 
 }  // namespace envresolve

@@ -13,6 +13,10 @@
   weight: 8
   source: CUDA 13.0 driver_types.h and cuda.h; the number 48 is from before CUDA 10.1; ggml, XGBoost and xformers recalled
   cases: &missing_code
+    - when: extension_targets
+      judged: [arch-too-new, arch-too-old]
+      fix: &rebuild_extension "install a build of {extension} that has code for this GPU, or rebuild it here: TORCH_CUDA_ARCH_LIST={capability} pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+      suggest: reinstall
     - &judged_architecture
       judged: [arch-too-new, arch-too-old, ptx-too-new, jit-failure]
       suggest: reinstall
@@ -30,11 +34,11 @@
       cause: arch-too-old
       say: "CUDA {build_cuda} compiles only for capability {cuda_oldest} and up, which leaves out {gpu}"
       suggest: reinstall
-    - when: [extension, capability >= 8.6]
+    - when: [extension, oldest_capability >= 8.6]
       cause: arch-too-new
       sure: likely
       say: "[[{fitting_framework} has code for {gpu}, but ]]{extension} seems to be built only for GPUs older than {gpu}"
-      fix: &rebuild_extension "TORCH_CUDA_ARCH_LIST={capability} pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+      fix: *rebuild_extension
       settle: &check envresolve check
     - when: [extension, capability <= 7.5]
       cause: arch-too-old
@@ -42,14 +46,20 @@
       say: "[[{fitting_framework} has code for {gpu}, but ]]{extension} seems to be built only for GPUs newer than {gpu}"
       fix: *rebuild_extension
       settle: *check
+    - when: [capability <= 7.0, "!fitting_framework"]
+      sees: 'torch\.AcceleratorError'
+      cause: arch-too-old
+      sure: likely
+      say: "this traceback is from torch 2.8 or later, whose default builds have dropped {gpu}"
+      suggest: reinstall
     - when: jetson
       cause: arch-too-new
       sure: likely
       say: "{gpu} is a Jetson, which needs code of its own; ordinary Arm wheels have none for it"
       fix: install the build made for your JetPack release
       settle: *check
-    # Builds that leave out a GPU at either end of the range can do so from one side only.
-    - when: [capability >= 8.6, oldest_capability >= 8.6, "!fitting_framework"]
+    # With the build unknown nothing is decided, but a GPU near either end of the range makes one side the likelier.
+    - when: [capability >= 8.0, "!fitting_framework"]
       cause: arch-too-new
       sure: undecided
       say: "the code that ran has nothing for {gpu}; the report does not tell which build that is"
@@ -64,8 +74,7 @@
       say: "the code that ran has nothing for {gpu}, which many builds have dropped; the report does not tell which package that is"
       candidates: *code_candidates
       settle: *check
-    - when: [capability >= 8.6, fitting_framework]
-      lacks: 'AcceleratorError'
+    - when: [capability >= 8.0, fitting_framework]
       cause: arch-too-new
       sure: undecided
       say: "{fitting_framework} has code for {gpu}, so another package lacks it, or another environment ran"
@@ -145,7 +154,7 @@
   match:
     - '\(CC\) (?<own>%number%)\.%gap%CCs this version of PyTorch was built for%gap%- (?<lowest>%number%) which'
   weight: 8
-  source: pytorch torch/cuda/__init__.py, from 2.10 (recalled)
+  source: torch/cuda/__init__.py of torch 2.16.0
   cases:
     - when: own < lowest
       cause: arch-too-old
@@ -181,6 +190,13 @@
   weight: 6
   source: tensorflow/tensorflow#97387
   cases:
+    - when: own >= 8.0
+      sees: ['CUDA_ERROR_INVALID_(?:PTX|HANDLE)', 'no kernel image']
+      weight: 8
+      cause: arch-too-new
+      say: "this TensorFlow has no machine code for capability {own}, and the driver cannot compile its PTX instead"
+      fix: &tensorflow_for_gpu "use a build that has code for capability {own}, such as NVIDIA's TensorFlow container, or build from source"
+      suggest: reinstall
     - when: own < 6.0
       cause: arch-too-old
       sure: likely
@@ -188,7 +204,7 @@
       suggest: reinstall
   cause: arch-too-new
   say: "this TensorFlow has no machine code for capability {own}; the driver must compile its PTX, which is slow and can fail"
-  fix: "use a build that has code for capability {own}, such as NVIDIA's TensorFlow container, or build from source"
+  fix: *tensorflow_for_gpu
 
 - id: needs-newer-gpu
   match:
@@ -204,7 +220,15 @@
     - 'fp8e4nv%line%not supported (?:in this architecture|on CUDA arch)'
     - 'Expected (?:is_sm80|is_sm8x|is_sm90)%line% to be true'
     - 'Current CUDA Device does not support bfloat16'
-    - 'GPU compute capability %number% is not supported%line%requires >='
+    - 'requires GPUs with sm\d{2,3} or higher'
+    - 'does not have (?:CUDA )?compute capability %number% or'
+    - 'Compute Capability %number% or (?:greater|higher|above) is required'
+    - 'FlashAttention%line%requires building with sm version'
+    - 'requires sm_?\d{2,3} or (?:higher|newer|later|above)'
+    - 'CUDA GPU is too old'
+    - 'Feature %line% requires \.target sm_'
+    - 'Cannot select: intrinsic \x25llvm\.nvvm\.shfl'
+  lacks: 'xFormers can.t load C'
   weight: 7
   cause: arch-too-old
   say: "this feature or package needs a newer GPU[[ than {gpu}]]"
@@ -266,7 +290,12 @@
   weight: 4
   source: cublas_api.h, cudnn_graph.h and cufft.h; NVIDIA/nvidia-docker#1106; immich-app/immich#23110
   cases:
-    - {judged: [arch-too-new, arch-too-old], suggest: reinstall, weight: 6}
+    - {proven: [arch-too-new, arch-too-old], suggest: reinstall, weight: 6}
+    - when: capability < 8.0
+      sees: 'NOT_SUPPORTED%gap%CUDA_R_16BF'
+      cause: arch-too-old
+      say: "bfloat16 needs capability 8.0, which {gpu} lacks"
+      fix: use float16 or float32
     - when: [capability >= 7.5, cuda < gpu_first_cuda, cuda < 11]
       cause: arch-too-new
       sure: likely
@@ -290,6 +319,15 @@
       say: "a CUDA library in {foreign_folder} is probably loaded in place of the one that the package ships"
       fix: "take {foreign_folder} out of LD_LIBRARY_PATH"
       settle: *check
+    - {judged: [arch-too-new, arch-too-old], sure: undecided, settle: *check}
+    - sees: 'CUBLAS_STATUS_INVALID_VALUE'
+      cause: library-shadowed
+      sure: undecided
+      say: cuBLAS refused a call; when even a small product fails, two copies of cuBLAS are being mixed
+      candidates:
+        - library-shadowed: another cuBLAS is found first, as on LD_LIBRARY_PATH
+        - not-compatibility: the shapes or strides are wrong
+      settle: envresolve check --smoke=full
   cause: not-compatibility
   sure: undecided
   say: a CUDA library call failed; that mostly follows a lack of memory or a bad index, and no fact here points at the environment

@@ -70,6 +70,9 @@
     - 'is not defined for option %q%gpu-name'
     - 'is not a recognized processor for this target%gap%LLVM ERROR'
     - 'ptxas does not support CC \d'
+    - 'computeCapability not supported'
+    - 'bin/ptxas%line%--gpu-name=sm_1\d\d%line%returned non-zero'
+    - 'Unknown compute capability \(?\d{1,2}[.,]'
     - 'ptxas too old\. Falling back'
     - 'PTX \.version %number% does not support \.target'
     - 'libnvvm ?: error: -arch=compute_\d{2,3} is an unsupported option'
@@ -80,7 +83,7 @@
   notes: ["capability {capability} came with CUDA {gpu_first_cuda}"]
   fix: "install a build made with a CUDA that knows the GPU[[: {gpu_first_cuda} or newer]]"
   suggest: upgrade
-  source: pytorch/pytorch#87595; Improbable-AI/walk-these-ways#72; messages of ptxas, XLA and libnvvm (recalled)
+  source: pytorch/pytorch#87595; triton-lang/triton#6859; RLinf/RLinf#92; Improbable-AI/walk-these-ways#72; messages of ptxas, XLA and libnvvm (recalled)
   cases:
     - when: oldest_capability < cuda_oldest
       cause: arch-too-old
@@ -185,6 +188,8 @@
     - 'ptxas (?:fatal|exited with non-zero)'
     - Internal Triton PTX codegen error
     - 'PassManager::run failed'
+    - 'nvrtc compilation failed'
+    - 'LLVM ERROR:'
     - JIT compilation failed
   weight: 4
   cause: jit-failure

@@ -7,6 +7,9 @@
     - CALL_REQUIRES_NEWER_DRIVER
     - 'API call is not supported in the installed CUDA driver'
     - 'compatibility mode is UNAVAILABLE'
+    - '(?:CUDA|NVIDIA) driver (?:version )?(?:%number% )?is too old'
+    - 'does not support the required nvenc API version'
+    - 'NVMLError_FunctionNotFound'
   weight: 9
   source: pytorch/pytorch#112553; CUDA 13.0 driver_types.h; the NGC images' banner (recalled)
   cases: &old_driver
@@ -134,12 +137,16 @@
     - 'DriverNotLoaded'
     - 'NVML: Driver Not Loaded'
     - 'Module nvidia(?:.uvm)? not found in directory'
+    - 'initialization error: driver (?:rpc )?error'
+    - 'lib(?:cuda|nvidia-ml)\.so[\d.]{0,12}: file too short'
+    - '/dev/nvidia(?:-uvm|ctl)%q%:? no such file'
+    - 'failed to load NVIDIA kernel module'
     - 'could not insert %q%nvidia'
   weight: 8
   cause: driver-broken
-  say: the driver's kernel module is not loaded, as after a kernel upgrade or under Secure Boot
+  say: the driver is not loaded or not whole, as after a kernel upgrade or under Secure Boot
   fix: reinstall the driver for this kernel (sudo dkms autoinstall), then reboot; on a cluster, run on a GPU node
-  source: nvml.h; messages of nvidia-smi and modprobe (recalled)
+  source: nvml.h; NVIDIA/nvidia-docker#1525; messages of nvidia-smi and modprobe (recalled)
   cases:
     - {judged: driver-too-new}
 
@@ -174,6 +181,16 @@
   cases:
     - &judged_start {judged: [driver-broken, library-shadowed, gpu-not-visible, driver-too-new], weight: 6}
     - &proven_build {proven: [driver-too-old, cpu-only-build], suggest: reinstall, weight: 6}
+
+- id: device-count-failed
+  match: ['Unexpected error from cudaGetDeviceCount%gap%Error (?:1|2|304|500|801|999):']
+  weight: 8
+  cause: driver-broken
+  sure: likely
+  say: the driver fails to list the GPUs, before any package's code runs or any memory is used
+  fix: reboot; under WSL2 or in a container, update the host's driver and the container toolkit together
+  settle: envresolve check --smoke
+  source: pytorch c10/cuda/CUDAFunctions.cpp; CUDA 13.0 driver_types.h
 
 - id: container-runtime-missing
   match:
@@ -215,6 +232,12 @@
     - 'kernel driver does not appear to be running on this host'
     - 'no NVIDIA GPU device is present'
     - 'no GPUs found'
+    - 'No NVIDIA GPU detected'
+    - 'nvidia-container-cli: device error'
+    - 'ProcessGroupNCCL is only supported with GPUs'
+    - 'No supported gpu backend found'
+    - 'Failed to infer device type'
+    - 'you requested gpus?: %gap%machine only has: \[\]'
   weight: 5
   source: CUDA 13.0 driver_types.h; kcosta42/VQGAN-CLIP-Docker#1; thuml/Time-Series-Library#10; TensorFlow, JAX and Apptainer recalled
   cases:
@@ -253,9 +276,14 @@
 
 - id: cuda-not-available
   match:
-    - 'is_available\(\)\)?(?:[\s:=>-]|is|returns?|gives|prints|says|still|always|返回){1,10}False'
+    - 'is_available(?:\(\))?%gives%False'
+    - 'cuda\.device_count\(\)%gives%0\b'
+    - 'Invalid CUDA %q%device'
+    - Cannot access accelerator device when none is available
+    - 'no supported devices found for platform CUDA'
+    - '^\[CpuDevice\(id=0\)\]'
     - 'CUDA available\h?:?\h(?:False|No)\b'
-    - 'list_physical_devices\(%q%GPU%q%\)\)?(?:[\s:=>-]|returns?|gives){1,8}\[\]'
+    - 'list_physical_devices\(%q%GPU%q%\)%gives%\[\]'
     - Torch is not able to use GPU
     - No GPU/TPU found
     - 'CUDA is not available'
@@ -285,6 +313,20 @@
       sure: likely
       say: "on Windows, the torch {torch} that a plain pip install brings is CPU-only"
       suggest: reinstall
+    - sees: ['without --(?:gpus|nv)\b', 'login node', 'nvidia-smi: (?:command)? not found']
+      cause: gpu-not-visible
+      sure: likely
+      say: this ran where no GPU can be seen
+      fix: "ask the scheduler for a GPU (--gres=gpu:1), or give the container one (--gpus all, apptainer --nv)"
+    - when: [framework, "!build_cuda", "!torch", "!tensorflow"]
+      sees: ['No GPU/TPU found', 'CpuDevice']
+      cause: cpu-only-build
+      sure: undecided
+      say: JAX finds no GPU and names no fault, which is how a jaxlib without CUDA behaves
+      candidates:
+        - cpu-only-build: the CUDA plug-in is not installed
+        - gpu-not-visible: the job or container was given no GPU
+      settle: envresolve check
     - when: [build_cuda]
       cause: gpu-not-visible
       sure: undecided

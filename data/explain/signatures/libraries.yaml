@@ -76,18 +76,23 @@
 
 - id: cuda-library-missing
   match:
-    - '(?<library>(?!libnvinfer|libcupti)%cuda_library%[\w-]{0,30}\.so(?:\.(?<wanted>\d{1,2})[\d.]{0,8})?)%q%%cannot_open%'
+    - '(?<library>(?!libnvinfer)%cuda_library%[\w-]{0,30}\.so(?:\.(?<wanted>\d{1,2})[\d.]{0,8})?)%q%%cannot_open%'
     - 'failed to open (?<library>(?:lib)?nvrtc-builtins[\w.]{1,20}\w)'
     - '(?<library>%cuda_library%[\w.*\[\]-]{0,20}) not found in the system path'
     - 'Library (?<library>%cuda_library%[\w.-]{0,30}) is not found or cannot be loaded'
-    - 'Could not (?:load|locate|find) (?:dynamic library|library|module)? %q%(?<library>(?:%cuda_library%|zlibwapi)[\w.-]{0,30}\.(?:dll|so[\d.]{0,8}))'
+    - 'Could not (?:load|locate|find) (?:dynamic library|library|module)? %q%(?<library>(?!libnvinfer|nvinfer)(?:%cuda_library%|zlibwapi)[\w.-]{0,30}\.(?:dll|so[\d.]{0,8}))'
     - 'Unable to load any of \{(?<library>libcudnn[\w.]{1,40})'
     - 'depends on %q%(?<library>%cuda_library%[\w.-]{0,30})%q% which is missing'
     - '(?<library>%cuda_library%[\w.]{0,30}), needed by %line%not found'
     - '(?<library>%cuda_library%[\w.]{0,30}) => not found'
     - 'Failure finding %q%(?<library>%cuda_library%[\w.*]{0,30})'
+    - 'open CUDA library (?<library>lib[\w.]{1,30}\w)'
+    - 'Cannot find (?<library>%cuda_library%\.so[\d.]{0,6}) in'
+    - '(?:Import|OS)Error: (?<library>%cuda_library%\w{0,30}\.so[\d.]{0,8}): (?!undefined|version|symbol|cannot (?:enable|allocate))'
+    - '(?:Import|OS)Error: (?<library>libnvinfer\w{0,10}\.so[\d.]{0,8})'
+    - 'with error: (?<library>libnvinfer\w{0,10}\.so[\d.]{0,8})'
   weight: 6
-  source: NVlabs/MambaVision#12; Gourieff/sd-webui-reactor#503; pytorch/pytorch#58101; torch, CTranslate2, cuDNN and onnxruntime recalled
+  source: NVlabs/MambaVision#12; tensorflow/tensorflow#4827; vllm-project/vllm#4312; Gourieff/sd-webui-reactor#503; pytorch/pytorch#58101; torch, CTranslate2, cuDNN and onnxruntime recalled
   cases:
     - sees: ['Ignore above cudart dlerror']
       lacks: ['Cannot dlopen some GPU libraries', 'ImportError', 'dynamic library %q%(?:lib)?cu(?:dnn|blas)']
@@ -140,7 +145,7 @@
         - unset LD_LIBRARY_PATH (and unload CUDA modules), so that the package's own copy is found
 
 - id: windows-library-missing
-  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%specified module could not be found']
+  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%(?:specified module could not|指定的模块|指定されたモジュール|angegebene Modul|module spécifié|módulo especificado|указанный модуль|지정된 모듈)', '\[WinError 1114\]']
   weight: 5
   cause: library-missing
   sure: likely
@@ -149,7 +154,7 @@
   source: Windows system error codes; torch/__init__.py (recalled)
 
 - id: other-library-missing
-  match: ['(?<library>(?!libnvinfer|libcupti)lib[\w+.-]{1,60}\.so[\d.]{0,12})%cannot_open%']
+  match: ['(?<library>(?!libnvinfer)lib[\w+.-]{1,60}\.so[\d.]{0,12})%cannot_open%']
   weight: 4
   cause: library-missing
   sure: likely
@@ -182,6 +187,21 @@
       say: the cuDNN that this package opens is absent, or of another major version
       fix: install that cuDNN, and put its folder on LD_LIBRARY_PATH
 
+- id: other-copy-loaded
+  match:
+    - 'may need newer version of nvJitLink'
+    - 'version %q%(?!GLIBC|CXXABI)(?-i:[A-Z])[\w.]{3,40}%q% not found \(required by'
+    - 'undefined symbol: \w{1,80}, version (?:GLIBC_PRIVATE|LIBFFI|OPENSSL)'
+    - 'but found libiomp5\w{0,4}\.\w{2,5} already initialized'
+    - 'mount error: file creation failed%line%lib(?:nvidia|cuda)%line%file exists'
+  weight: 6
+  cause: library-shadowed
+  sure: likely
+  say: there are two copies of a library, and the wrong one is found first
+  fix: *drop_folder
+  settle: envresolve check
+  source: messages of nvJitLink, glibc's loader, Intel's OpenMP and libnvidia-container (recalled)
+
 - id: torch-cudnn-version
   match:
     - 'cuDNN version incompatibility: PyTorch was compiled against \((?<built>[\d,\s]{1,12})\)%line%\((?<found>[\d,\s]{1,12})\)'
@@ -206,6 +226,11 @@
   fix: "install a newer one[[: {built} or later]], or an older framework; if it is installed, unset LD_LIBRARY_PATH"
   source: conda-forge/jaxlib-feedstock#329; messages of JAX (recalled)
   cases:
+    - when: driver_cuda < 12
+      sees: 'Found CUDA version 11\d\d\d, but JAX was built against version 12'
+      cause: driver-too-old
+      say: "JAX was built for CUDA 12, and driver {driver} supports only CUDA {driver_cuda}"
+      fix: update the driver to 525 or newer, or install a JAX for CUDA 11
     - when: foreign_folder
       cause: library-shadowed
       sure: likely

@@ -55,7 +55,7 @@
 
 - id: companion-cuda-differs
   match:
-    - 'PyTorch and (?<other>torch\w{4,6}) were compiled with different CUDA'
+    - 'PyTorch and (?<other>\w{3,30}) were compiled with different CUDA'
   weight: 8
   cause: package-mismatch
   say: "torch and {other} were built with different CUDA versions"
@@ -118,6 +118,21 @@
   say: two installed packages are of versions that do not go together
   fix: install them together, so that the installer picks versions that match (for iJIT_NotifyEvent, 'mkl<2024.1')
   source: messages of JAX, CuPy, Triton, MMDetection and Numba (recalled)
+
+- id: missing-from-framework
+  match:
+    - 'module %q%(?<owner>torch|jax|jaxlib|triton|tensorflow|torchaudio|torchvision)[\w.]{0,60}%q% has no attribute'
+    - 'cannot import name %line% from %q%(?<owner>torch|jax|jaxlib|torchvision|torchaudio)\b'
+    - 'No module named %q%(?<owner>torch|torchvision|torchaudio|triton|jaxlib)\.\w'
+    - '_OpNamespace%q% %line%has no attribute'
+  weight: 3
+  cause: package-mismatch
+  sure: likely
+  say: "the code that failed was written for another release[[ of {owner}]]"
+  fix: install the release that it asks for, or a release of that code that suits yours
+  source: Python's import system
+  cases:
+    - {judged: package-mismatch, suggest: realign}
 
 - id: pip-conflict
   match: ['requires (?<wanted>(?:torch|triton|jax|nvidia-)[\w-]{0,30}[=<>]=?%version%)%line%but you (?:have|.ll have)']
@@ -188,6 +203,9 @@
   match:
     - 'undefined symbol: (?<symbol>\w{2,120})'
     - 'The specified procedure could not be found'
+    - 'DLL load failed%line%(?:指定的程序|指定されたプロシージャ|angegebene Prozedur|procédure spécifiée|proceso especificado|указанная процедура|지정된 프로시저)'
+    - cannot allocate memory in static TLS block
+    - 'generic_type: type %line% is already registered'
     - '\[WinError 127\]'
     - 'procedure entry point%gap%could not be located'
   weight: 5

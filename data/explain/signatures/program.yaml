@@ -2,7 +2,7 @@
 
 - id: out-of-memory
   match:
-    - 'out of memory'
+    - '(?:^|CUDA|GPU|[:''"(]|ran|runs?|running|goes|went|error) out of memory'
     - OutOfMemoryError
     - _OUT_OF_MEMORY
     - cudaErrorMemoryAllocation
@@ -35,7 +35,7 @@
     - 'is killed by signal'
     - 'DUE TO TIME LIMIT'
     - 'can.t allocate memory'
-    - 'Cannot allocate memory'
+    - 'Cannot allocate memory(?! in static TLS)'
     - 'paging file is too small'
     - '\[WinError 1455\]'
     - No space left on device
@@ -167,6 +167,15 @@
     - 'you passed in a non-contiguous input'
     - 'Expected to have finished reduction'
     - 'Given groups=\d'
+    - 'No available kernel\. Aborting'
+    - 'only support fp16 and bf16'
+    - 'not implemented for %q%(?:Half|Long|Int|BFloat16)'
+    - 'Expected a %q%cuda%q% device type'
+    - 'does not require grad and does not have'
+    - 'Target \d{1,9} is out of bounds'
+    - 'index out of range in self'
+    - 'backward through the graph a second time'
+    - 'probability tensor contains either'
   weight: 6
   cause: not-compatibility
   say: this is a fault in the program's tensors or checkpoint, and not in the environment
@@ -183,7 +192,10 @@
     - 'client socket has (?:timed out|failed)'
     - 'Connection (?:reset|closed) by (?:remote)? peer'
     - 'no socket interface found'
-  weight: 4
+    - 'peer access is not supported'
+    - 'ncclInternalError'
+    - 'Timed out (?:initializing process group|waiting \d+ms)'
+  weight: 5
   cause: not-compatibility
   sure: likely
   say: the ranks could not reach or keep up with each other, which points at the launch, the network or one rank's own error
@@ -213,6 +225,9 @@
     - 'Not enough SMs to use max_autotune'
     - 'The pynvml package is deprecated'
     - 'Forward Compatibility mode ENABLED'
+    - 'Can.t initialize NVML'
+    - 'oneDNN custom operations are on'
+    - 'destroy_process_group\(\) was not called'
   weight: 3
   cause: not-compatibility
   sure: likely

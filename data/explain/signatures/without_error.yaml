@@ -2,12 +2,21 @@
 
 - id: facts-alone
   weight: 5
-  source: the rules of `judge`
+  source: the rules of `judge`; AlexeyAB/darknet#6853
   cases:
-    - {proven: [driver-broken, driver-too-new], sure: likely}
-    - {proven: [arch-too-new, arch-too-old, driver-too-old, ptx-too-new], sure: likely, suggest: reinstall}
-    - {proven: cpu-only-build, sure: likely, suggest: reinstall, weight: 4}
-    - {proven: package-mismatch, sure: likely, suggest: realign, weight: 3}
+    - proven: [driver-broken, driver-too-new]
+      lacks: &own_error '^(?:Key|Index|Name|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode)Error: '
+      sure: likely
+    - {proven: [arch-too-new, arch-too-old, driver-too-old, ptx-too-new], lacks: *own_error, sure: likely, suggest: reinstall}
+    - {proven: cpu-only-build, sees: ['cuda', 'gpu', 'nvidia', 'TX'], lacks: *own_error, sure: likely, suggest: reinstall, weight: 4}
+    - {proven: package-mismatch, lacks: *own_error, sure: likely, suggest: realign, weight: 3}
+    - when: [capability >= 8.0, cuda < 11, framework, "!torch", "!fitting_framework"]
+      lacks: *own_error
+      weight: 4
+      cause: arch-too-new
+      sure: likely
+      say: "CUDA {cuda} is older than {gpu}: the start takes many minutes, and its cuDNN then gives wrong results"
+      fix: "use a release built with CUDA {gpu_first_cuda} or newer"
 
 - id: python-exception
   match:
@@ -20,7 +29,7 @@
 
 - id: nothing-wrong
   when: [fitting_framework, cuda_works]
-  lacks: ['error\b', 'fail', 'exception', 'crash', 'fault\b(?<!default)', 'abort', 'hang', '\bnan\b']
+  lacks: ['error\b', 'fail', 'exception', 'crash', 'fault\b(?<!default)', 'abort', '\bhang', '\bnan\b']
   weight: 2
   cause: not-compatibility
   sure: likely
