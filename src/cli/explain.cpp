@@ -115,7 +115,7 @@ void print_diagnosis(const Diagnosis& diagnosis, Judgement judgement, const Pres
     if (!best.reading->candidates.empty()) print_line("Candidates:");
     for (const auto& candidate : best.reading->candidates)
         print_line("  {}: {}", name_of(candidate.cause), candidate.why);
-    if (!best.reading->settle.empty()) print_line("To settle it, run this where it fails:\n  {}", best.reading->settle);
+
     if (!best.finding.fix.empty() &&
         (prescription.choices.empty() || !best.finding.fix.starts_with("envresolve suggest")))
         print_line("Fix: {}", best.finding.fix);
@@ -123,6 +123,7 @@ void print_diagnosis(const Diagnosis& diagnosis, Judgement judgement, const Pres
     if (!prescription.choices.empty()) print_line("Smallest changes that work:");
     for (const auto& choice : prescription.choices)
         print_line("  {}{}", choice.change, choice.command.empty() ? "" : "\n    " + choice.command);
+    if (!best.reading->settle.empty()) print_line("To settle it, run this where it fails:\n  {}", best.reading->settle);
     judgement.findings.erase(judgement.findings.begin());
     print_findings(judgement);
     const auto& target = diagnosis.situation.target;

@@ -34,10 +34,9 @@ public:
             return {.choices = {{"on the machine that fails, this prints the install command", {}, shell_line(call)}}};
         }
         if (remedy_ == Remedy::match_toolkit) {
-            auto matching = rows_of_toolkit(wanted);
-            offer(wanted, matching);
-        } else if (remedy_ != Remedy::upgrade) {
-            offer(wanted, matrix_);
+            offer_toolkit_variant(wanted);
+        } else if (remedy_ != Remedy::upgrade && !offer(wanted, matrix_)) {
+            offer_changes(wanted);
         }
         offer_first_full_support(wanted);
         return result_.choices.empty() ? Prescription() : std::move(result_);
@@ -98,15 +97,16 @@ private:
 
     bool complete_target() {
         target_.jit = JitMode::normal;
+        std::erase(target_.assumed, "driver");
         // GPUs that a report names may be in different machines, and then only the failing one needs a cure.
         const auto failing = std::ranges::find(target_.gpus, best_.finding.gpu, &Gpu::label);
         if (failing != target_.gpus.end() && situation_.facts["several_gpus"].empty() && !target_.is_this_machine)
             target_.gpus = {*failing};
         if (target_.gpus.empty()) {
             if (!target_.driver) return false;
-            target_.gpus = {common_gpu()};
+            target_.gpus = {common_gpu(target_)};
             result_.notes.push_back(
-                fmt::format("The report names no GPU, so {} is assumed; give yours with --gpu.", common_gpu().name));
+                fmt::format("The report names no GPU, so {} is assumed; give yours with --gpu.", target_.gpu_labels()));
         }
         assume_driver(target_);
         assume_python();
@@ -136,20 +136,30 @@ private:
         });
     }
 
-    void offer(const std::vector<Requirement>& wanted, Matrix& matrix) {
+    /// False if these versions cannot be made to run well.
+    bool offer(const std::vector<Requirement>& wanted, Matrix& matrix) {
         const auto plan = make_plan({.requirements = wanted, .indexes = indexes_}, target_, matrix);
+        if (!plan.solution.found || plan.judgement.verdict() != Verdict::native) return false;
+        const auto* change = remedy_ == Remedy::realign ? "install what goes with your framework"
+                             : wanted.front().specifier.str().starts_with("==") ? "keep your versions"
+                                                                                : "install a build that fits";
         const auto is_new = [&](const Pick& pick) { return !pick.requested_as.empty() && !is_what_failed(pick); };
-        if (plan.solution.found) {
-            const auto* change = remedy_ == Remedy::realign         ? "install what goes with your framework"
-                                 : wanted.front().specifier.empty() ? "install a build that fits"
-                                                                    : "keep your versions";
-            if (std::ranges::any_of(plan.solution.picks, is_new)) add(plan, change);
-            return;
-        }
-        if (plan.judgement.verdict() == Verdict::unknown) return;
-        result_.notes.push_back(fmt::format("No build of {} runs there, so these versions cannot stay as they are.",
+        if (std::ranges::any_of(plan.solution.picks, is_new)) add(plan, change);
+        return true;
+    }
+
+    void offer_changes(const std::vector<Requirement>& wanted) {
+        result_.choices = smallest_changes({.requirements = wanted, .indexes = indexes_}, target_, matrix_);
+        result_.notes.push_back(fmt::format("No known build of {} runs well there, so something must change.",
                                             in_prose(strings_of(wanted))));
-        result_.choices = plan.alternatives;
+    }
+
+    /// The matrix may lack a companion's variant that its index has.
+    void offer_toolkit_variant(const std::vector<Requirement>& wanted) {
+        auto matching = rows_of_toolkit(wanted);
+        if (offer(wanted, matching) || !offer({wanted.front()}, matching)) return;
+        result_.notes.push_back(fmt::format("Take {} from the same folder of the index as torch.",
+                                            in_prose(strings_of(std::span(wanted).subspan(1)))));
     }
 
     void add(const Plan& plan, const std::string& change) {

@@ -21,7 +21,10 @@ Target target_of(const Facts& facts, Target target) {
         return std::erase(target.assumed, field) > 0 || !is_set;
     };
     if (target.gpus.empty()) target.gpus = facts.gpus;
-    if (is_open("driver", target.driver.has_value())) target.driver = driver_of(facts);
+    if (is_open("driver", target.driver.has_value())) {
+        target.driver = driver_of(facts);
+        if (target.driver && facts["driver"].empty()) target.assumed.emplace_back("driver");
+    }
     if (is_open("glibc", target.glibc.has_value())) target.glibc = GlibcVersion::try_parse(facts["glibc"]);
     if (is_open("python", target.python.has_value())) {
         const auto python = Python::parse(facts["python"]);
@@ -57,7 +60,7 @@ std::vector<Finding> faults_of(const Build& build, Target target) {
     }
     // Whatever the GPU is, a build may lack CUDA or need a newer driver.
     const auto named = target;
-    if (named.gpus.empty()) target.gpus = {common_gpu()};
+    if (named.gpus.empty()) target.gpus = {common_gpu(target)};
     auto judgement = judge(build, target);
     excuse_side_package(build, judgement);
     std::erase_if(judgement.findings, [&](const Finding& finding) {
@@ -172,8 +175,10 @@ void add_values(Situation& situation) {
     for (const auto& suspect : situation.suspects) {
         if (suspect.version) values.emplace(suspect.name, suspect.version->str());
         if (suspect.name != "torch") continue;
-        const auto cuda = suspect.builds.size() == 1 && suspect.is_exact ? suspect.builds.front().cuda
-                                                                         : stated_cuda(situation.facts, "torch");
+        if (suspect.default_is_cpu) values["default_is_cpu"] = "yes";
+        const auto cuda = suspect.builds.size() == 1 && suspect.is_exact && !suspect.default_is_cpu
+                              ? suspect.builds.front().cuda
+                              : stated_cuda(situation.facts, "torch");
         if (cuda) values["build_cuda"] = cuda->str();
     }
     for (const auto& package : situation.facts.packages) values.emplace(package.name, package.version.str());
@@ -188,10 +193,21 @@ void add_values(Situation& situation) {
     const auto cuda = values.contains("cuda") ? CudaVersion::try_parse(values["cuda"]) : std::nullopt;
     if (const auto* branch = cuda ? first_branch_for(*cuda) : nullptr)
         values["cuda_driver"] = std::to_string(branch->number);
-    if (const auto* toolkit = cuda ? find_toolkit(*cuda) : nullptr) values["cuda_oldest"] = toolkit->oldest.str();
+    if (const auto* toolkit = cuda ? find_toolkit(*cuda) : nullptr) {
+        values["cuda_oldest"] = toolkit->oldest.str();
+        values["cuda_lowest_driver"] = (target.platform == Platform::windows_x86_64 ? toolkit->lowest_windows_driver
+                                                                                    : toolkit->lowest_linux_driver)
+                                           .str();
+    }
 }
 
 }  // namespace
+
+Gpu common_gpu(const Target& target) {
+    const bool before_turing = target.driver && target.driver->cuda() < CudaVersion(10);
+    const auto capability = before_turing ? Capability{6, 0} : Capability{7, 5};
+    return {capability.sm(), capability};
+}
 
 Situation situation_of(const Report& report, const Given& given, const Matrix& matrix) {
     Situation situation{read_facts(report)};

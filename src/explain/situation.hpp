@@ -17,9 +17,10 @@ struct Given {
 struct Suspect {
     std::string name;
     std::optional<Version> version;
-    std::vector<Build> builds;  ///< The likeliest first.
-    bool is_exact = true;       ///< False if the matrix lacks its release, and similar ones stand in.
-    std::string line;           ///< Of the report.
+    std::vector<Build> builds;    ///< The likeliest first.
+    bool is_exact = true;         ///< False if the matrix lacks its release, and similar ones stand in.
+    std::string line;             ///< Of the report.
+    bool default_is_cpu = false;  ///< The report names no CUDA, and a plain install of this release has none.
 };
 
 /// What `judge` holds against a suspect.
@@ -37,8 +38,8 @@ struct Situation {
     Values values;  ///< What signatures can test and quote.
 };
 
-/// Stands in for a GPU that is not named: every toolkit since CUDA 10 compiles for it.
-inline Gpu common_gpu() { return {"sm_75", Capability{7, 5}}; }
+/// Stands in for a GPU that is not named: one that nearly every build for the target's driver has code for.
+Gpu common_gpu(const Target& target);
 
 Situation situation_of(const Report& report, const Given& given, const Matrix& matrix);
 

@@ -57,6 +57,9 @@ Suspect from_matrix(const std::string& name, const Facts& facts, const Target& t
     }
     const bool from_conda = package != nullptr && !package->conda_build.empty();
     narrow(builds, [&](const Build& build) { return build.is_conda() == from_conda; });
+    suspect.default_is_cpu = !cuda && suspect.version && std::ranges::any_of(builds, [](const Build* build) {
+        return build->index == "pypi" && build->variant == "cpu";
+    });
     narrow(builds, [](const Build& build) { return build.cuda.has_value(); });
     narrow(builds,
            [&](const Build& build) { return target.python && build.wheel_for(*target.python, target.platform); });
@@ -68,6 +71,9 @@ Suspect from_matrix(const std::string& name, const Facts& facts, const Target& t
         if (std::ranges::any_of(suspect.builds, is_twin)) continue;
         suspect.builds.push_back(*build);
         suspect.builds.back().name = name;
+    }
+    if (!suspect.is_exact) {
+        for (auto& build : suspect.builds) build.version = suspect.version;
     }
     return suspect;
 }

@@ -15,7 +15,7 @@
   cases: &missing_code
     - when: extension_targets
       judged: [arch-too-new, arch-too-old]
-      fix: &rebuild_extension "install a build of {extension} that has code for this GPU, or rebuild it here: TORCH_CUDA_ARCH_LIST={capability} pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+      fix: &rebuild_extension "install a build of {extension} that has code for this GPU, or rebuild it from a clean checkout: TORCH_CUDA_ARCH_LIST={capability} pip install --no-cache-dir --no-build-isolation ."
       suggest: reinstall
     - &judged_architecture
       judged: [arch-too-new, arch-too-old, ptx-too-new, jit-failure]

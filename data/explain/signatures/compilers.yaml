@@ -79,7 +79,7 @@
     - 'SM version specified by \.target is higher than default SM version'
   weight: 7
   cause: jit-failure
-  say: "the compiler that makes kernels at run time (NVRTC, ptxas or NVVM)[[, of CUDA {build_cuda},]] does not know the GPU[[, {gpu}]]"
+  say: "the compiler that makes kernels at run time (NVRTC, ptxas or NVVM)[[, of CUDA {build_cuda},]] does not know this GPU"
   notes: ["capability {capability} came with CUDA {gpu_first_cuda}"]
   fix: "install a build made with a CUDA that knows the GPU[[: {gpu_first_cuda} or newer]]"
   suggest: upgrade
@@ -165,10 +165,12 @@
     - Failed to find C compiler
     - No working C\+\+ compiler found
     - 'Python\.h: No such file or directory'
+    - 'bin/gcc%gap%cuda_utils[\s\S]{0,1000}?returned non-zero exit status'
     - Cannot find a working triton installation
   weight: 6
   cause: jit-failure
-  say: kernels are compiled at run time, and the C compiler, the Python headers or Triton are missing
+  sure: likely
+  say: kernels are compiled at run time, and the C compiler, the Python headers, libcuda.so or Triton is missing
   fix: install gcc, the Python headers (python3-dev) and the triton that goes with your torch
   source: messages of Triton and torch inductor (recalled)
 

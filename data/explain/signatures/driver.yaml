@@ -15,8 +15,8 @@
   cases: &old_driver
     - judged: driver-too-old
       fix: &older_build_or_newer_driver
-        - "install a build for CUDA {driver_cuda} or older, or update the driver[[ to {cuda_driver} or newer]]"
-        - "update the driver[[ to {cuda_driver} or newer]], or install a build for the CUDA that nvidia-smi shows"
+        - "install a build for CUDA {driver_cuda} or older, or update the driver[[ to {cuda_lowest_driver} or newer]]"
+        - "update the driver[[ to {cuda_lowest_driver} or newer]], or install a build for the CUDA that nvidia-smi shows"
       suggest: reinstall
     - cause: driver-too-old
       say: "the driver[[ supports CUDA {driver_cuda}, and]] is too old for this build[[, which uses CUDA {build_cuda}]]"
@@ -308,10 +308,10 @@
       say: "the build uses CUDA {build_cuda}, and driver {driver} supports only CUDA {driver_cuda}"
       fix: *older_build_or_newer_driver
       suggest: reinstall
-    - when: [windows, torch, "!build_cuda", "!linux"]
+    - when: default_is_cpu
       cause: cpu-only-build
       sure: likely
-      say: "on Windows, the torch {torch} that a plain pip install brings is CPU-only"
+      say: "on this platform, the torch {torch} that a plain pip install brings is CPU-only"
       suggest: reinstall
     - sees: ['without --(?:gpus|nv)\b', 'login node', 'nvidia-smi: (?:command)? not found']
       cause: gpu-not-visible

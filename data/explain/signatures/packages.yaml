@@ -152,7 +152,7 @@
   cause: abi-mismatch
   say: "an extension[[, {extension},]] was compiled against another torch[[ than {torch}]]"
   fix: &rebuild
-    - "install the wheel of {extension} made for your torch, or: pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {extension} {extension}"
+    - "install the wheel of {extension} made for your torch, or rebuild it from a clean checkout: pip install --no-cache-dir --no-build-isolation ."
     - delete the extension's build/ folder, and rebuild it against this torch with --no-cache-dir --no-build-isolation
   source: Dao-AILab/flash-attention#1644; vllm-project/vllm#13608
   cases:
@@ -165,6 +165,14 @@
       sure: likely
       say: torch's own libraries do not fit each other, so one of them comes from another torch
       fix: take other copies of libtorch out of LD_LIBRARY_PATH, and reinstall torch
+
+- id: runtime-symbol
+  match: ['undefined symbol: (?<symbol>__cuda(?:P(?:op|ush)CallConfiguration|RegisterFatBinaryEnd)|cudaSetupArgument)']
+  weight: 9
+  cause: abi-mismatch
+  say: "an extension was compiled with another CUDA toolkit than its framework[[ ({build_cuda})]], whose runtime lacks {symbol}"
+  fix: "delete the extension's build/ folder, and rebuild it with the toolkit of the framework's CUDA[[, {build_cuda}]]"
+  source: facebookresearch/maskrcnn-benchmark TROUBLESHOOTING.md (recalled)
 
 - id: numpy-abi
   match:

@@ -1,0 +1,138 @@
+"""Whole reports, and the answers that they get. All their labels are model-labelled."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from support.program import chosen
+
+HERE = Path(__file__).parent
+CASES = {case["id"]: case for case in map(json.loads, (HERE / "cases.jsonl").read_text("utf-8").splitlines())}
+VARIED = [block.split("\n", 1) for block in (HERE / "varied_reports.txt").read_text("utf-8").split("\n=== ")[1:]]
+
+
+def answer(envresolve, text, *flags):
+    done = envresolve("explain", "--json", *flags, input=text, code=None)
+    report = json.loads(done.stdout)
+    undecided, harmless = report["confidence"] == "undecided", report["cause"] == "not-compatibility"
+    assert done.returncode == (3 if undecided else 0 if harmless else 1)
+    assert not undecided or report["settle"].startswith("envresolve ")
+    assert not harmless or "command" not in report
+    assert not done.stderr
+    return report
+
+
+def founding(envresolve, name, code):
+    text = CASES[name]["report"]
+    return envresolve("explain", input=text, code=code).stdout, answer(envresolve, text)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_a_known_report_gets_its_cause_and_its_facts(envresolve, case):
+    report = answer(envresolve, case["report"])
+    assert report["cause"] == case["cause"]
+    assert report["findings"][0]["evidence"][0].startswith("> ")
+    facts, target = report["facts"], report["target"]
+    if case["compute_capability"]:
+        assert case["compute_capability"] in [gpu["capability"] for gpu in report["gpus"]]
+    assert case["driver"] in (None, target.get("driver"))
+    assert case["reported_arch_list"] in (None, facts.get("architectures"))
+    if case["python"]:
+        assert case["python"].split(".")[:2] == target["python"].split(".")
+    if "torch" in case["packages"]:
+        assert facts["packages"]["torch"].startswith(case["packages"]["torch"])
+
+
+@pytest.mark.parametrize(("head", "text"), VARIED, ids=[head.split()[0] for head, _ in VARIED])
+def test_a_varied_report_gets_an_accepted_cause(envresolve, head, text):
+    assert answer(envresolve, text)["cause"] in head.split()[1:]
+
+
+def test_the_fuser_failure_is_no_architecture_gap(envresolve):
+    text, report = founding(envresolve, "p100-fuser-ptx-jit", 1)
+    assert "TorchScript fuser made at run time was rejected, with a CUDA 10.0 toolkit beside a CUDA 9.0 build" in text
+    assert "no architecture gap: torch 1.1.0 has code for Tesla P100-PCIE-16GB (sm_60)" in text
+    assert "410.72 covers CUDA 9.0" in text
+    assert chosen(report)["torch"] == "1.1.0 cu100"
+    assert "0.3.0" in text.split("reported to cure it")[1]
+
+
+def test_without_facts_the_deeper_cause_cannot_be_told(envresolve):
+    text, report = founding(envresolve, "error-78-no-facts", 3)
+    assert "cannot be told" in text
+    assert [c["cause"] for c in report["candidates"]] == ["ptx-too-new", "arch-too-new", "library-shadowed"]
+    assert report["settle"] == "envresolve check --smoke=full"
+
+
+def test_the_handle_assert_hides_an_out_of_memory(envresolve):
+    text, report = founding(envresolve, "handle-0-assert", 1)
+    assert [f["cause"] for f in report["findings"]] == ["library-missing", "not-compatibility", "unknown", "unknown"]
+    assert "unversioned name libcuda.so" in text
+    assert "very likely hides an out-of-memory error" in text
+    assert "says torch 2.0.1, but this traceback comes from torch 2.1" in text
+    assert "torch 2.0.1 has no published CUDA 12.1 build" in text
+
+
+def test_the_imported_torch_is_not_the_one_asked_for(envresolve):
+    text, report = founding(envresolve, "rtx3090-nightly-not-imported", 1)
+    assert "the torch that is imported is not the cu110 build" in text
+    assert "a cu110 build would run on GeForce RTX 3090 (sm_86), through its sm_80 code" in text
+    assert chosen(report) == {"torch": "1.8.0 cu111"}
+    assert report["findings"][0]["fix"] == report["command"]
+
+
+def test_pins_that_cannot_be_met_get_the_other_machine_and_the_smallest_change(envresolve):
+    text, report = founding(envresolve, "pinned-torch150-two-machines", 1)
+    assert {gpu["capability"]: gpu["verdict"] for gpu in report["gpus"]} == {"6.1": "native", "8.6": "fails"}
+    assert "every build of torch 1.5.0" in text
+    assert "it does run on TITAN Xp (sm_61)" in text
+    assert chosen(report)["torch"] == "1.7.0 cu110"
+    assert chosen(report["alternatives"][-1])["torch"] == "1.8.0 cu111"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "capability", "driver"),
+    [
+        ("collect_env.txt", "not-compatibility", "9.0", "580.178.04"),
+        ("cupy-stub-driver.txt", "library-shadowed", None, None),
+        ("jax-stub-driver.txt", "library-shadowed", None, None),
+        ("nvidia-smi-L.txt", "unknown", "9.0", None),
+        ("nvidia-smi-query.csv", "unknown", "9.0", "580.178.04"),
+        ("nvidia-smi.txt", "unknown", "9.0", "580.178.04"),
+        ("proc-information.txt", "unknown", "9.0", "580.178.04"),
+        ("proc-version.txt", "unknown", None, "580.178.04"),
+        ("torch-cudnn-shadowed.txt", "library-shadowed", None, None),
+        ("torch-force-ptx.txt", "unknown", None, None),
+        ("torch-no-visible-gpu.txt", "gpu-not-visible", None, None),
+        ("torch-stub-driver.txt", "library-shadowed", None, None),
+    ],
+)
+def test_real_output_of_an_h100_is_read(envresolve, name, cause, capability, driver):
+    report = answer(envresolve, "", HERE / "h100" / name)
+    assert (report["cause"], report["target"].get("driver")) == (cause, driver)
+    assert [(g["name"], g["capability"]) for g in report["gpus"]] == [("H100 80GB HBM3", capability)] * bool(capability)
+    assert len(report["findings"]) == 1
+
+
+def test_a_fitting_build_is_not_blamed_for_a_missing_kernel(envresolve):
+    text = (HERE / "h100/torch-force-ptx.txt").read_text() + (HERE / "h100/collect_env.txt").read_text()
+    report = answer(envresolve, text)
+    assert (report["cause"], report["confidence"]) == ("unknown", "undecided")
+    assert "jit-failure" in [candidate["cause"] for candidate in report["candidates"]]
+    report = answer(envresolve, "$ CUDA_FORCE_PTX_JIT=1 python x.py\n" + text)
+    assert report["cause"] == "jit-failure"
+    assert report["findings"][0]["fix"].startswith("unset CUDA_FORCE_PTX_JIT")
+
+
+@pytest.mark.parametrize(
+    ("text", "disagreement"),
+    [
+        ("PyTorch version: 2.1.0+cu121\n[pip3] torch==2.4.0", "torch 2.1.0+cu121 and 2.4.0"),
+        ("Driver Version: 535.54.03\nMy driver is 470.82", "two drivers, 535.54.03 and 470.82"),
+        ("Python version: 3.12.1\n/e/lib/python3.9/site-packages/x.py", "two Pythons, 3.12 and 3.9"),
+        ("driver 550.54\ndriver on your system is too old (found version 11040)", "loaded supports only 11.4"),
+    ],
+)
+def test_facts_that_disagree_are_pointed_out(envresolve, text, disagreement):
+    assert any(disagreement in finding["message"] for finding in answer(envresolve, text)["findings"][1:])

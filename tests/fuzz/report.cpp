@@ -1,0 +1,10 @@
+// Pasted reports and logs, from their bytes to a diagnosis.
+#include "explain/diagnose.hpp"
+#include "explain/excerpt.hpp"
+#include "support/target.hpp"
+
+void envresolve::fuzz(std::string_view input) {
+    static const Matrix matrix({});
+    const auto report = read_report(input);
+    expect(accepted([&] { diagnose(report, {}, matrix).judgement(); }), "any text that can be read gets an answer");
+}
