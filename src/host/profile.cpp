@@ -25,6 +25,8 @@ NodeKind kind_from_json(const Json& object) {
         for (const auto& label : labels->items()) kind.labels[label.key()] = text_field(*labels, label.key());
     }
     kind.problem = text_field(object, "problem");
+    kind.names = text_field(object, "names");
+    kind.gpus_per_node = number_field(object, "gpus_per_node");
     return kind;
 }
 
@@ -39,20 +41,28 @@ std::string host_profile(const Target& target) {
 Json to_json(const NodeKind& kind) {
     Json object{{"nodes", kind.count}};
     put(object, "example", kind.example);
+    put(object, "names", kind.names);
     put(object, "partitions", kind.partitions);
     put(object, "features", kind.features);
     put(object, "gres_types", kind.gres_types);
+    if (kind.gpus_per_node != 0) object["gpus_per_node"] = kind.gpus_per_node;
     if (!kind.labels.empty()) object["labels"] = kind.labels;
     put(object, "problem", kind.problem);
     object.update(machine_json(kind.target));
     return object;
 }
 
-std::string fleet_profile(const Fleet& fleet) {
-    Json profile{{"format", fleet_format}, {"version", format_version}, {"scheduler", fleet.scheduler}};
-    put(profile, "default_partition", fleet.default_partition);
-    auto& kinds = profile["kinds"] = Json::array();
+Json to_json(const Fleet& fleet) {
+    Json object{{"scheduler", fleet.scheduler}};
+    put(object, "default_partition", fleet.default_partition);
+    auto& kinds = object["kinds"] = Json::array();
     for (const auto& kind : fleet.kinds) kinds.push_back(to_json(kind));
+    return object;
+}
+
+std::string fleet_profile(const Fleet& fleet) {
+    Json profile{{"format", fleet_format}, {"version", format_version}};
+    profile.update(to_json(fleet));
     return dump_json(profile) + "\n";
 }
 
@@ -82,12 +92,20 @@ Fleet read_profile(const fs::path& path) {
     return located(path.native(), [&] { return parse_profile(text); });
 }
 
+std::string problem_of(const NodeKind& kind) {
+    const auto others = kind.count > 1 ? fmt::format(" and {} like it", counted(kind.count - 1, "node")) : "";
+    return fmt::format("{}{}: {}", kind.example.empty() ? "one node" : kind.example, others, kind.problem);
+}
+
 Target merged_target(const std::vector<NodeKind>& kinds) {
     if (kinds.size() == 1) return kinds.front().target;
     Target merged = kinds.at(0).target;
+    const auto is_assumed = [](const NodeKind& kind) { return has(kind.target.assumed, "driver"); };
+    const bool any_assumed = std::ranges::any_of(kinds, is_assumed);
+    const bool one_driver = !any_assumed && std::ranges::all_of(kinds, [&](const NodeKind& kind) {
+        return kind.target.driver == merged.driver;
+    });
     merged.gpus.clear();
-    const bool one_driver =
-        std::ranges::all_of(kinds, [&](const auto& kind) { return kind.target.driver == merged.driver; });
     if (!one_driver) merged.driver.reset();
     for (const auto& kind : kinds) {
         const auto& target = kind.target;
@@ -96,16 +114,17 @@ Target merged_target(const std::vector<NodeKind>& kinds) {
                             name_of(merged.platform), name_of(target.platform));
         }
         if (target.glibc && (!merged.glibc || target.glibc < merged.glibc)) merged.glibc = target.glibc;
+        for (const auto& field : target.assumed) add_unique(merged.assumed, field);
         for (const auto& gpu : target.gpus) {
-            const Gpu entry{.name = gpu.name,
-                            .capability = gpu.capability,
-                            .driver = one_driver ? gpu.driver : target.driver_of(gpu)};
+            Gpu entry{.name = gpu.name, .capability = gpu.capability};
+            if (!is_assumed(kind)) entry.driver = one_driver ? gpu.driver : target.driver_of(gpu);
             const auto same = [&](const Gpu& other) {
-                return other.name == entry.name && other.driver == entry.driver;
+                return other.label() == entry.label() && other.driver == entry.driver;
             };
             if (std::ranges::none_of(merged.gpus, same)) merged.gpus.push_back(entry);
         }
     }
+    if (any_assumed) assume_driver(merged);
     return merged;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "host/target.hpp"
 #include "util/files.hpp"
 
@@ -15,6 +17,8 @@ struct NodeKind {
     Strings gres_types;
     std::map<std::string, std::string> labels;  ///< The Kubernetes node selector that picks them.
     std::string problem;                        ///< Why the facts are incomplete, if they are.
+    std::string names;                          ///< All of them as a Slurm host list; empty if not known.
+    std::size_t gpus_per_node = 0;              ///< 0 if not known.
 };
 
 /// What --host reads: one machine, or a cluster's kinds of node.
@@ -26,13 +30,17 @@ struct Fleet {
 
 std::string host_profile(const Target& target);
 Json to_json(const NodeKind& kind);
+Json to_json(const Fleet& fleet);
 std::string fleet_profile(const Fleet& fleet);
 /// Either kind of profile, or the saved output of `host --json`.
 Fleet parse_profile(std::string_view text);
 Fleet read_profile(const fs::path& path);
 
+/// The kind's problem, after the nodes that have it.
+std::string problem_of(const NodeKind& kind);
+
 /// All the kinds as one target: every distinct GPU with its own driver, and the oldest glibc.
-/// Throws if their platforms differ.
+/// The GPUs whose driver was assumed share one assumption. Throws if the kinds' platforms differ.
 Target merged_target(const std::vector<NodeKind>& kinds);
 
 }  // namespace envresolve
