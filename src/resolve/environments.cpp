@@ -1,6 +1,8 @@
 #include "resolve/environments.hpp"
 
-#include "util/shell.hpp"
+#include <set>
+
+#include "host/selector.hpp"
 
 namespace envresolve {
 namespace {
@@ -13,8 +15,10 @@ constexpr std::size_t max_trials = 3000;
 
 /// All of a kind that bears on choosing a build.
 std::string signature_of(const NodeKind& kind) {
-    auto parts =
-        strings_of(kind.target.gpus, [](const Gpu& gpu) { return gpu.capability ? gpu.capability->str() : gpu.name; });
+    auto parts = strings_of(kind.target.gpus, [](const Gpu& gpu) {
+        return (gpu.capability ? gpu.capability->str() : gpu.name) +
+               (gpu.driver ? "@" + gpu.driver->version.str() : "");
+    });
     std::ranges::sort(parts);
     parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
     return join(parts, " ") + dump_json(to_json(kind.target), -1);
@@ -54,7 +58,9 @@ private:
         const auto [entry, is_new] = served_.try_emplace(group);
         const auto platform = [&](std::size_t index) { return classes_[index].front().target.platform; };
         if (is_new && platform(group.front()) == platform(group.back())) {
-            const auto solution = search(request_, merged_target(kinds_of(group)), matrix_);
+            Kinds one_of_each;
+            for (const auto index : group) one_of_each.push_back(classes_[index].front());
+            const auto solution = search(request_, merged_target(one_of_each), matrix_);
             entry->second = solution.found && solution.judgement().verdict() == Verdict::native;
         }
         return entry->second;
@@ -82,59 +88,15 @@ private:
     std::size_t trials_ = 0;
 };
 
-/// The fewest-looking set of values such that each wanted kind has one and no other kind has any; empty if there is
-/// none.
-template <class Values>
-Strings telling_values(const Kinds& wanted, const Kinds& others, Values values_of) {
-    Strings chosen;
-    for (const auto& kind : wanted) {
-        const Strings values = values_of(kind);
-        if (std::ranges::any_of(values, [&](const auto& value) { return has(chosen, value); })) continue;
-        const auto is_telling = [&](const std::string& value) {
-            return std::ranges::none_of(others, [&](const NodeKind& other) { return has(values_of(other), value); });
-        };
-        const auto value = std::ranges::find_if(values, is_telling);
-        if (value == values.end()) return {};
-        chosen.push_back(*value);
-    }
-    return chosen;
+/// The kinds that are not in `group`.
+Kinds all_but(const Kinds& group, Kinds all) {
+    std::set<std::string> signatures;
+    for (const auto& kind : group) signatures.insert(signature_of(kind));
+    std::erase_if(all, [&](const NodeKind& kind) { return signatures.contains(signature_of(kind)); });
+    return all;
 }
 
 }  // namespace
-
-std::string selector_for(const Kinds& wanted, const Kinds& all) {
-    Kinds others;
-    for (const auto& kind : all) {
-        const auto same = [&](const NodeKind& member) { return signature_of(member) == signature_of(kind); };
-        if (std::ranges::none_of(wanted, same)) others.push_back(kind);
-    }
-    if (!wanted.front().labels.empty()) {
-        Strings terms;
-        for (const auto& [label, first] : wanted.front().labels) {
-            Strings values;
-            for (const auto& kind : wanted)
-                add_unique(values, kind.labels.contains(label) ? kind.labels.at(label) : "");
-            if (has(values, "")) continue;
-            terms.push_back(values.size() == 1 ? label + "=" + first
-                                               : fmt::format("{} in ({})", label, join(values, ",")));
-        }
-        return join(terms, ",");
-    }
-    Strings partitions;
-    for (const auto& kind : wanted) {
-        for (const auto& partition : kind.partitions) add_unique(partitions, partition);
-    }
-    const auto own = telling_values(wanted, others, [](const NodeKind& kind) { return kind.partitions; });
-    if (!own.empty()) return shell_line({"-p", join(own, ",")});
-    const auto features = telling_values(wanted, others, [](const NodeKind& kind) { return kind.features; });
-    if (!features.empty()) return shell_line({"-p", join(partitions, ","), "--constraint", join(features, "|")});
-    const auto types = telling_values(wanted, others, [](const NodeKind& kind) { return kind.gres_types; });
-    return in_prose(strings_of(types,
-                               [&](const auto& type) {
-                                   return shell_line({"-p", join(partitions, ","), "--gres", "gpu:" + type + ":1"});
-                               }),
-                    "or");
-}
 
 std::vector<Environment> plan_environments(const Request& request, const Kinds& kinds, Matrix& matrix) {
     const auto environment_for = [&](const Request& wanted, Kinds members) {
@@ -155,11 +117,12 @@ std::vector<Environment> plan_environments(const Request& request, const Kinds& 
     std::vector<Environment> environments;
     for (auto& group : Grouping(plan.request, kinds, matrix).fewest()) {
         environments.push_back(environment_for(request, std::move(group)));
-        environments.back().selector = selector_for(environments.back().kinds, kinds);
+        environments.back().selector =
+            selector_for(environments.back().kinds, all_but(environments.back().kinds, kinds));
     }
     // Splitting is no gain if it serves no node better.
-    const bool gains = std::ranges::any_of(environments, [](const Environment& part) {
-        return part.plan.solution.judgement().verdict() == Verdict::native;
+    const bool gains = std::ranges::any_of(environments, [&](const Environment& part) {
+        return part.plan.solution.judgement().verdict() < plan.solution.judgement().verdict();
     });
     return gains || same_platform.size() != kinds.size() ? environments : whole;
 }

@@ -17,7 +17,4 @@ struct Environment {
 /// no build suits come last, in environments whose plans fail.
 std::vector<Environment> plan_environments(const Request& request, const std::vector<NodeKind>& kinds, Matrix& matrix);
 
-/// The sbatch options or the Kubernetes node selector that pick `wanted` from among `all`.
-std::string selector_for(const std::vector<NodeKind>& wanted, const std::vector<NodeKind>& all);
-
 }  // namespace envresolve

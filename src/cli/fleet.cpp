@@ -1,0 +1,132 @@
+#include "cli/columns.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "host/host_list.hpp"
+#include "host/survey.hpp"
+#include "util/environment.hpp"
+#include "util/log.hpp"
+
+namespace envresolve {
+namespace {
+
+constexpr std::uint64_t max_wait = std::uint64_t{7} * 24 * 3600;
+
+struct Arguments {
+    bool slurm = false, kubernetes = false, probe = false;
+    std::string account, time, wait, output;
+    Strings srun_options;
+};
+
+ProbeJobs probe_jobs(const Arguments& arguments) {
+    const auto seconds = parse_number(arguments.wait.empty() ? "120" : arguments.wait).value_or(0);
+    if (seconds == 0 || seconds > max_wait)
+        throw bad_input("--wait: '{}' is not a number of seconds from 1 to {}", arguments.wait, max_wait);
+    const auto time = arguments.time.empty() ? "2" : arguments.time;
+    const auto fields = words(time, "-:");
+    const auto is_number = [](std::string_view field) { return parse_number(field).has_value(); };
+    if (!is_digit(time.front()) || fields.size() > 4 || !std::ranges::all_of(fields, is_number))
+        throw bad_input("--time: '{}' is not a time limit, such as 5 (minutes) or 0:30", time);
+    ProbeJobs jobs{{"--time=" + time}, std::chrono::seconds(seconds)};
+    if (!arguments.account.empty()) jobs.options.push_back("--account=" + arguments.account);
+    for (const auto& option : arguments.srun_options) {
+        if (!option.starts_with('-')) throw bad_input("--srun: '{}' is not an option, such as --qos=debug", option);
+        jobs.options.push_back(option);
+    }
+    return jobs;
+}
+
+Survey survey_of(const Arguments& arguments) {
+    if (arguments.kubernetes && (arguments.slurm || arguments.probe))
+        throw bad_input("--kubernetes goes with neither --slurm nor --probe");
+    if (!arguments.probe &&
+        !(arguments.account + arguments.time + arguments.wait + join(arguments.srun_options, "")).empty())
+        throw bad_input("--account, --time, --wait and --srun are for the jobs of --probe, which was not given");
+    if (arguments.probe) return survey_slurm(probe_jobs(arguments));
+    if (arguments.kubernetes) return survey_kubernetes();
+    if (arguments.slurm || find_program("sinfo")) return survey_slurm({});
+    if (!find_program("kubectl")) throw unavailable("neither sinfo nor kubectl is on the PATH");
+    return survey_kubernetes();
+}
+
+Judgement findings_of(const Survey& survey, bool probed) {
+    Judgement findings;
+    if (!survey.down.empty()) {
+        const auto names = host_list_of(survey.down);
+        findings.add(
+            warning(Cause::unknown,
+                    fmt::format("{} down or closed to jobs, and kept in the fleet: {}",
+                                counted(survey.down.size(), "node") + (survey.down.size() == 1 ? " is" : " are"),
+                                fmt::format("{:.300}{}", names, names.size() > 300 ? "..." : ""))));
+    }
+    for (const auto& kind : survey.fleet.kinds) {
+        if (!kind.problem.empty()) findings.add(warning(Cause::unknown, problem_of(kind)));
+    }
+    if (survey.fleet.scheduler == "slurm" && !probed) {
+        auto finding = note(Cause::unknown, "Slurm does not know the drivers, and the GPUs are read from its names");
+        finding.fix = "envresolve fleet --slurm --probe";
+        findings.add(finding);
+    }
+    return findings;
+}
+
+void print_survey(const Survey& survey) {
+    const bool slurm = survey.fleet.scheduler == "slurm";
+    std::vector<Strings> rows{{"NODES", "SUCH AS", "GPU", "DRIVER", "PLATFORM"}};
+    if (slurm) rows.front().insert(rows.front().end(), {"PARTITIONS", "FEATURES"});
+    for (const auto& kind : survey.fleet.kinds) {
+        const auto& target = kind.target;
+        const auto partitions = strings_of(kind.partitions, [&](const std::string& name) {
+            return name == survey.fleet.default_partition ? name + "*" : name;
+        });
+        rows.push_back({std::to_string(kind.count), kind.example, target.gpu_labels(),
+                        target.driver ? target.driver->version.str() : "unknown", name_of(target.platform),
+                        join(partitions, ","), join(kind.features, ",")});
+    }
+    print_columns(rows);
+    if (survey.without_gpu != 0) print_line("Left out: {} with no GPU.", counted(survey.without_gpu, "node"));
+}
+
+int describe_fleet(const Arguments& arguments) {
+    const auto survey = survey_of(arguments);
+    const auto findings = findings_of(survey, arguments.probe);
+    if (!arguments.output.empty()) {
+        write_atomically(arguments.output, fleet_profile(survey.fleet));
+        log(LogLevel::progress, "saved the profile to {}", arguments.output);
+    }
+    if (output_settings().json) {
+        auto report = empty_report();
+        report.update(to_json(survey.fleet));
+        report["down"] = survey.down;
+        report["nodes_without_gpu"] = survey.without_gpu;
+        report["findings"] = findings_json(findings);
+        print_json(report);
+    } else {
+        if (!output_settings().quiet) print_survey(survey);
+        print_findings(findings);
+    }
+    return 0;
+}
+
+CommandSpec command() {
+    static Arguments arguments;
+    return {
+        "fleet",
+        "Describe a cluster's kinds of GPU node, and save them as a profile",
+        {"envresolve fleet --slurm --probe --account mylab -o fleet.json",
+         "envresolve fleet --kubernetes -o fleet.json"},
+        {{"--slurm", "", "Ask sinfo. The default where it is on the PATH", &arguments.slurm},
+         {"--kubernetes", "", "Ask kubectl for the labels of NVIDIA's GPU feature discovery", &arguments.kubernetes},
+         {"--probe", "", "Run a short Slurm job on each kind of node, to learn its driver", &arguments.probe},
+         {"-A,--account", "ACCOUNT", "The account that those jobs are charged to", &arguments.account},
+         {"-t,--time", "TIME", "Their time limit, as Slurm writes it. The default is 2 minutes", &arguments.time},
+         {"--wait", "SECONDS", "Cancel one that has not answered by then. The default is 120", &arguments.wait},
+         {"--srun", "OPTION", "A further option for them, as in --srun=--qos=debug. Repeatable",
+          &arguments.srun_options},
+         {"-o,--output", "FILE", "Save a profile that --host reads", &arguments.output}},
+        [] { return describe_fleet(arguments); }};
+}
+
+const Registration registration(100, command);
+
+}  // namespace
+}  // namespace envresolve
