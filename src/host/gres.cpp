@@ -44,6 +44,7 @@ Models models_of_feature(const std::string& feature) {
     const auto number = std::ranges::find_if(tokens, [](const std::string& token) { return is_digit(token.front()); });
     if (number == tokens.end() || (number == tokens.begin() && !has(tokens, "ti"))) return {};
     auto models = match_gpus(text);
+    if (contains(text, ".")) return models;  // A cloud's instance type, such as g5.xlarge.
     std::erase_if(models, [&](const GpuModel& model) { return !has(gpu_name_tokens(model.name), *number); });
     return models;
 }

@@ -14,13 +14,16 @@ Json machine_json(const Target& target) {
     return object;
 }
 
+/// Slurm's names hold no spaces, so any around one were typed by accident.
+Strings names_field(const Json& object, std::string_view key) { return strings_of(texts_field(object, key), trim); }
+
 NodeKind kind_from_json(const Json& object) {
     NodeKind kind{target_from_json(object, list_field(object, "gpus")),
                   std::max<std::size_t>(number_field(object, "nodes"), 1),
                   text_field(object, "example"),
-                  texts_field(object, "partitions"),
-                  texts_field(object, "features"),
-                  texts_field(object, "gres_types")};
+                  names_field(object, "partitions"),
+                  names_field(object, "features"),
+                  names_field(object, "gres_types")};
     if (const auto* labels = find_field(object, "labels")) {
         for (const auto& label : labels->items()) kind.labels[label.key()] = text_field(*labels, label.key());
     }
@@ -78,7 +81,7 @@ Fleet parse_profile(std::string_view text) {
         return {.kinds = {kind_from_json(object)}};
     }
     if (!is_output) require_format(object, fleet_format, format_version);
-    Fleet fleet{text_field(object, "scheduler"), text_field(object, "default_partition")};
+    Fleet fleet{text_field(object, "scheduler"), std::string(trim(text_field(object, "default_partition")))};
     for (const auto& kind : list_field(object, "kinds")) {
         fleet.kinds.push_back(
             located(fmt::format("kind {}", fleet.kinds.size() + 1), [&] { return kind_from_json(kind); }));
