@@ -122,7 +122,8 @@ void print_grid(const Grid& grid, const std::vector<Filled>& filled, bool named)
         const auto& first = *at;
         const auto marks = first.marks();
         auto examples = first.column.examples;
-        while (++at != filled.end() && !named && at->column.heading == first.column.heading && at->marks() == marks)
+        for (++at; at != filled.end() && !named && at->column.heading == first.column.heading && at->marks() == marks;
+             ++at)
             examples.insert(examples.end(), at->column.examples.begin(), at->column.examples.end());
         const auto range = &first == &at[-1] ? first.capability() : first.capability() + "-" + at[-1].capability();
         rows[0].push_back(first.column.heading);

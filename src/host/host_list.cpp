@@ -52,7 +52,8 @@ std::string ranges_of(const std::set<std::pair<std::size_t, std::string>>& numbe
     for (auto at = numbers.begin(); at != numbers.end();) {
         const auto& first = at->second;
         auto last = first;
-        while (++at != numbers.end() && at->second == fmt::format("{:0{}}", *parse_number(last) + 1, first.size()))
+        for (++at; at != numbers.end() && at->second == fmt::format("{:0{}}", *parse_number(last) + 1, first.size());
+             ++at)
             last = at->second;
         ranges.push_back(first == last ? first : first + "-" + last);
     }

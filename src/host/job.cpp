@@ -60,6 +60,7 @@ void keep_with(Kinds& kinds, const GpuResource& wanted) {
 /// On a node with several types of GPU, the job sees only those that it names.
 void keep_named_gpus(NodeKind& kind, const Job& job) {
     std::vector<std::optional<Capability>> named;
+    named.reserve(job.gpus.size());
     for (const auto& wanted : job.gpus) named.push_back(gpu_of_gres(wanted.type, {}).capability);
     auto gpus = kind.target.gpus;
     std::erase_if(gpus, [&](const Gpu& gpu) { return !has(named, gpu.capability); });

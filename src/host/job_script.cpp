@@ -1,6 +1,7 @@
 #include "host/constraint.hpp"
 #include "host/host_list.hpp"
 #include "host/job.hpp"
+#include "util/encoding.hpp"
 #include "util/environment.hpp"
 #include "util/log.hpp"
 
@@ -24,6 +25,7 @@ constexpr Directive directives[] = {
     {"gpus-per-socket", "gpus-per-s", 0, "SBATCH_GPUS_PER_SOCKET"},
     {"gpus-per-task", "gpus-per-t", 0, "SBATCH_GPUS_PER_TASK"},
     {"tres-per-task", "tres-p", 0, "SBATCH_TRES_PER_TASK"},
+    {"ntasks-per-gpu", "ntasks-per-g"},
     {"nodelist", "nodel", 'w'},
     {"exclude", "exclud", 'x'},
     {"nodes", "nodes", 'N'},
@@ -63,7 +65,8 @@ Strings words_of(std::string_view line) {
 /// The directive that a word names, if any, and the value that is joined to it.
 std::pair<const Directive*, std::optional<std::string>> directive_in(std::string_view word) {
     const bool is_long = consume(word, "--");
-    if (!is_long && !consume(word, "-")) return {};
+    // A word with a space in it is the quoted value of another option.
+    if (!is_long && (!consume(word, "-") || contains(word, " "))) return {};
     if (!is_long) consume_while(word, [](char c) { return has(flag_letters, c); });
     const auto [name, value] = cut(word, "=");
     for (const auto& directive : directives) {
@@ -108,7 +111,13 @@ void apply(Job& job, std::string_view name, const std::string& value) {
         job.nodes = largest_count(value);
     } else if (name == "ntasks") {
         job.tasks = largest_count(value);
+    } else if (name == "ntasks-per-gpu") {
+        if (job.gpus.empty()) job.gpus.emplace_back();
     } else {
+        // A share of a GPU is code on a GPU all the same.
+        for (const auto entry : words(value, ",")) {
+            if (has(words("shard mps"), cut(entry, ":").first)) job.gpus.emplace_back();
+        }
         const auto list = name.starts_with("gpus") ? "gpu:" + replace_all(value, ",", ",gpu:") : value;
         for (auto gpu : gpus_in_gres(list)) {
             if (name == "gpus") gpu.count = 1;  // They may be spread over nodes.
@@ -132,8 +141,13 @@ Job job_of(Settings settings) {
 }  // namespace
 
 Job read_job(const fs::path& script) {
-    const auto text = read_text_file(script);
+    const auto bytes = read_file(script);
+    const auto text = located(script.native(), [&] { return decode_text(bytes); });
     if (trim(text).empty()) throw bad_input("{}: the script is empty", script.native());
+    if (!bytes.starts_with("#!") || contains(bytes, "\r\n")) {
+        log(LogLevel::warning, "{}: sbatch will refuse it, since {}", script.native(),
+            bytes.starts_with("#!") ? "it has Windows line endings" : "its first two bytes are not #!");
+    }
     std::vector<Settings> components(1);
     bool commands_began = false;
     std::size_t number = 0;

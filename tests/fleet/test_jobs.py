@@ -29,6 +29,7 @@ def check(envresolve, tmp_path):
         (["-p old -G2 -w volta02 -N2"], "6.0 7.0"),
         (["-p mixed -G2 -N2 -C [p100*1&nvme*1]"], "10.0 6.0"),
         (["-p new -G2 -N2 -C nvme*1"], "10.0 9.0"),
+        (["-p new --gres=shard:12 --comment '-p old'"], "10.0 9.0"),
         (["-p new --gres=gpu:8"], "9.0"),
         (["-p cpu", "hetjob", "-p old --gres=gpu:v100:1", "hetjob", "-p new --gres=gpu:h100:1"], "7.0 9.0"),
     ],
@@ -73,3 +74,17 @@ def test_an_administrator_sees_what_a_driver_upgrade_would_break(envresolve, tmp
     report = envresolve.json(*arguments, "old", "--driver", "590", code=1)
     assert set(causes(report, "error")) == {"driver-too-new"}
     assert {gpu["capability"]: gpu["verdict"] for gpu in report["gpus"]} == {"6.0": "fails", "7.0": "fails"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"#!/bin/sh\r\n#SBATCH -G1\r\n", "sbatch will refuse it, since it has Windows line endings"),
+        (b"#SBATCH -G1\n", "sbatch will refuse it, since its first two bytes are not #!"),
+        (b"#!/bin/sh\n#SBATCH -G1\nset -e\n#SBATCH -p new\n", "job:4: sbatch ignores this line, since a command"),
+    ],
+)
+def test_what_sbatch_would_refuse_or_ignore_draws_a_warning(envresolve, tmp_path, text, message):
+    (tmp_path / "job").write_bytes(text)
+    env = environment(tmp_path, "11.8", "sm_60 sm_70")
+    assert message in envresolve("check", env, "--job", "job", "--host", FLEET).stderr
