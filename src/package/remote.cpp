@@ -109,6 +109,8 @@ std::vector<RemoteWheel> find_wheels(const Requirement& requirement, const Index
 
 bool is_installable(const RemoteWheel& wheel, const std::optional<Python>& python, Platform platform) {
     if (!platform_accepts(platform, wheel.name.platform_tag)) return false;
+    // Installers pair an ABI only with a real platform.
+    if (wheel.name.platform_tag == "any" && !contains(wheel.name.python_tag, "none")) return false;
     return !python ||
            (python_accepts(*python, platform, wheel.name.python_tag) &&
             Specifier::parse(wheel.file.requires_python).value_or(Specifier()).admits(python->full_version()));

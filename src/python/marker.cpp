@@ -70,7 +70,11 @@ private:
             rest_ = after;
             return {"", std::string(literal)};
         }
-        auto name = replace_all(consume_while(rest_, is_name_character), ".", "_");
+        std::string name(consume_while(rest_, is_name_character));
+        // PEP 345 wrote a dot after these prefixes.
+        for (const std::string prefix : {"os", "sys", "platform"}) {
+            if (name.starts_with(prefix + ".")) name[prefix.size()] = '_';
+        }
         if (name == "python_implementation") name = "platform_python_implementation";
         if (name == "extra") return {name, std::string(extra_)};
         const auto found = values_.find(name);
@@ -100,6 +104,7 @@ private:
                 return version && clause->admits(*version);
             }
         }
+        if (op == "~=" || op == "===") throw bad_input("{} compares only versions", op);
         // Text has no order: only the operators that include equality can hold.
         if (op == "!=") return left.value != right.value;
         return op.ends_with('=') && left.value == right.value;

@@ -1,6 +1,13 @@
 #include "python/metadata.hpp"
 
+#include "util/error.hpp"
+
 namespace envresolve {
+namespace {
+
+constexpr std::size_t max_headers = 100'000;
+
+}  // namespace
 
 Metadata::Metadata(std::string_view text) {
     consume(text, "\xEF\xBB\xBF");
@@ -9,6 +16,7 @@ Metadata::Metadata(std::string_view text) {
         text = rest;
         if (line.empty() || line == "\r") break;  // The description follows.
         if (!is_space(line.front())) {
+            if (headers_.size() == max_headers) throw bad_input("more than the limit of {} headers", max_headers);
             const auto [name, value] = cut(line, ":");
             headers_.emplace_back(lower(name), trim(value));
         } else if (!headers_.empty()) {

@@ -33,6 +33,7 @@ Requirement read_requirement(std::string_view rest) {
     } else {
         auto versions = trim(consume_while(rest, [](char c) { return c != ';'; }));
         if (versions.starts_with('(') && versions.ends_with(')')) versions = versions.substr(1, versions.size() - 2);
+        if (trim(versions).starts_with(',')) throw bad_input("a version is missing before the comma");
         requirement.specifier = must(Specifier::parse(versions));
     }
     rest = trim(rest);

@@ -32,7 +32,13 @@ Result<WheelName> WheelName::parse(std::string_view file_name) {
     const auto parts = split(file_name.substr(0, file_name.rfind('.')), '-');
     const auto version = parts.size() == 5 || parts.size() == 6 ? Version::try_parse(parts[1]) : std::nullopt;
     const auto plain = [](char c) { return is_alnum(c) || contains("-_.+!", {&c, 1}); };
-    if (!file_name.ends_with(".whl") || !version || !std::ranges::all_of(file_name, plain) || !is_alnum(file_name[0])) {
+    // A build tag starts with a digit, and a Python tag does not.
+    const auto numbered = [](std::string_view part) { return !part.empty() && is_digit(part[0]); };
+    const auto is_python = [&](std::string_view tag) { return !tag.empty() && !numbered(tag) && !contains(tag, "+"); };
+    const bool in_order = version && numbered(parts[2]) == (parts.size() == 6) &&
+                          std::ranges::all_of(split(parts.end()[-3], '.'), is_python);
+    if (!file_name.ends_with(".whl") || !in_order || !std::ranges::all_of(file_name, plain) ||
+        !is_alnum(file_name[0])) {
         return refuse("'{}' is not a wheel's name, such as torch-2.7.1-cp312-cp312-win_amd64.whl", file_name);
     }
     const auto tags = parts.end() - 3;
