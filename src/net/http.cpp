@@ -14,7 +14,7 @@ using Milliseconds = std::chrono::milliseconds;
 
 constexpr int max_attempts = 5;
 constexpr Milliseconds longest_wait = std::chrono::minutes(2);
-constexpr std::uint64_t max_page_size = 256 << 20;
+constexpr std::uint64_t max_page_size = 64 << 20;
 constexpr std::uint64_t unbounded = ~std::uint64_t{0};
 constexpr long partial_content = 206, range_not_satisfiable = 416;
 
@@ -37,7 +37,7 @@ public:
     bool wait(std::string_view why, Milliseconds asked = {}) {
         if (++failures_ == max_attempts || asked > longest_wait) return false;
         const auto pause = std::max(asked, Milliseconds(100 << failures_));
-        log(LogLevel::progress, "{}: {}; trying again in {:.1f} s", file_name_in(url_), why,
+        log(LogLevel::progress, "{}: {}; trying again in {:.1f} s", without_credentials(url_), why,
             static_cast<double>(pause.count()) / 1000);
         std::this_thread::sleep_for(pause);
         return true;
@@ -69,10 +69,14 @@ private:
 struct ContentRange {
     explicit ContentRange(const Transfer& transfer) {
         const auto header = transfer.header("content-range");
-        if (transfer.status() == partial_content) first = parse_number(cut(cut(header, " ").second, "-").first);
+        if (transfer.status() == partial_content) {
+            first = parse_number(cut(cut(header, " ").second, "-").first);
+            last = parse_number(cut(cut(header, "-").second, "/").first);
+        }
         total = parse_number(cut(header, "/").second);
     }
     std::optional<std::uint64_t> first;
+    std::optional<std::uint64_t> last;
     std::optional<std::uint64_t> total;
 };
 
@@ -122,6 +126,11 @@ private:
         if (transfer_->status() == range_not_satisfiable || first > at_) transfer_ = attempts_.start({});
         if (transfer_->status() == range_not_satisfiable) throw HttpError(range_not_satisfiable);
         transfer_at_ = ContentRange(*transfer_).first.value_or(0);
+        // A server may send less of a range than was asked for; the rest is then asked for anew.
+        const auto last = ContentRange(*transfer_).last;
+        const bool shortened =
+            last && *last >= at_ && *last < transfer_end_ && ContentRange(*transfer_).total > *last + 1;
+        if (shortened) transfer_end_ = *last + 1;
         if (transfer_->status() != partial_content) transfer_end_ = unbounded;
     }
 
@@ -181,12 +190,19 @@ std::unique_ptr<Stream> open_url(const std::string& url, std::uint64_t offset) {
 
 RemoteFile open_remote(const std::string& url, bool frugal) {
     constexpr std::size_t head_size = 512;
-    auto transfer = Attempts(url).start({fmt::format("Range: bytes=0-{}", head_size - 1)});
-    const ContentRange range(*transfer);
-    if (range.first == 0U && range.total)
-        return {std::make_unique<RangeSource>(url, *range.total, transfer->read_all(head_size), frugal)};
-    if (transfer->status() != 200) transfer.reset();
-    return {nullptr, std::make_unique<UrlStream>(url, 0, unbounded, unbounded, std::move(transfer))};
+    for (Attempts attempts(url);;) {
+        auto transfer = attempts.start({fmt::format("Range: bytes=0-{}", head_size - 1)});
+        const ContentRange range(*transfer);
+        if (range.first != 0U || !range.total) {
+            if (transfer->status() != 200) transfer.reset();
+            return {nullptr, std::make_unique<UrlStream>(url, 0, unbounded, unbounded, std::move(transfer))};
+        }
+        try {
+            return {std::make_unique<RangeSource>(url, *range.total, transfer->read_all(head_size), frugal)};
+        } catch (const Interrupted& fault) {
+            if (!fault.passing || !attempts.wait(fault.what())) throw;
+        }
+    }
 }
 
 std::uint64_t bytes_received() { return received_total; }

@@ -7,6 +7,10 @@
 namespace envresolve {
 namespace {
 
+constexpr std::size_t max_links = 500'000;
+/// Every relative link repeats it.
+constexpr std::size_t max_base_length = 1024;
+
 std::string without_entities(std::string_view text) {
     static const std::map<std::string_view, char32_t> named{
         {"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}};
@@ -18,8 +22,9 @@ std::string without_entities(std::string_view text) {
         const auto length = name.size() + 1;
         std::optional<std::uint64_t> code;
         if (named.contains(name)) code = named.at(name);
-        if (consume(name, "#")) code = consume(name, "x") ? parse_number(name, 16) : parse_number(name);
-        const bool whole = code && length <= text.size();
+        if (consume(name, "#"))
+            code = consume(name, "x") || consume(name, "X") ? parse_number(name, 16) : parse_number(name);
+        const bool whole = code && *code <= 0x10FFFF && text.substr(0, length).ends_with(';');
         append_utf8(result, whole ? static_cast<char32_t>(*code) : U'&');
         if (whole) text.remove_prefix(length);
     }
@@ -44,14 +49,23 @@ std::map<std::string, std::string> consume_attributes(std::string_view& html) {
     }
 }
 
-/// A page from the network must not lead to a local file.
+/// As browsers do: a server's listing of a folder often leaves spaces as they are.
+std::string with_escapes(std::string_view link) {
+    std::string result;
+    for (const char c : trim(link)) {
+        const auto byte = static_cast<unsigned char>(c);
+        result += byte > ' ' && byte < 0x7F ? std::string(1, c) : percent_encoded({&c, 1});
+    }
+    return result;
+}
+
 void add_file(std::vector<IndexFile>& files, const std::string& page_url, const std::string& base,
               std::string_view link, IndexFile file) {
-    const auto [address, fragment] = cut(link, "#");
-    file.url = resolve_url(base, address);
+    if (files.size() == max_links) throw bad_input("more than the limit of {} links", max_links);
+    file.url = resolve_url(base, with_escapes(cut(link, "#").first));
     if (file.name.empty()) file.name = file_name_in(file.url);
-    if (file.sha256.empty() && fragment.starts_with("sha256=")) file.sha256 = fragment.substr(7);
-    file.sha256 = lower(file.sha256);
+    file.sha256 = sha256_in(file.sha256.empty() ? trim(link) : "#sha256=" + file.sha256);
+    // A page from the network must not lead to a local file.
     if (local_path_of(page_url) || !local_path_of(file.url)) files.push_back(std::move(file));
 }
 
@@ -68,7 +82,9 @@ std::vector<IndexFile> parse_html(const Page& page) {
         auto attributes = consume_attributes(html);
         if (attributes["href"].empty()) continue;
         if (tag == "base") {
-            base = resolve_url(page.url, attributes["href"]);
+            if (attributes["href"].size() > max_base_length)
+                throw bad_input("its <base> is longer than the limit of {}", byte_size(max_base_length));
+            base = resolve_url(page.url, with_escapes(attributes["href"]));
             continue;
         }
         const auto announces = [&](const char* name) {
@@ -85,6 +101,11 @@ std::vector<IndexFile> parse_html(const Page& page) {
 std::vector<IndexFile> parse_json_page(const Page& page) {
     std::vector<IndexFile> files;
     const auto document = parse_json(page.body);
+    const auto* meta = find_field(document, "meta");
+    if (const auto api = meta != nullptr ? text_field(*meta, "api-version") : "";
+        !api.empty() && cut(api, ".").first != "1")
+        throw unavailable("the index speaks version {} of the simple API, and envresolve reads version 1", api);
+    if (!document.contains("files")) throw bad_input("this JSON is no project's page: it has no \"files\"");
     for (const auto& entry : list_field(document, "files")) {
         const auto is_set = [&](const char* key) { return find_field(entry, key) != nullptr && entry[key] != false; };
         const auto* hashes = find_field(entry, "hashes");

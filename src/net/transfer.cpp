@@ -12,6 +12,8 @@
 namespace envresolve {
 namespace {
 
+constexpr std::size_t max_backlog = 64 << 20;
+
 const SharedLibrary& libcurl() {
     static const auto library = [] {
         const auto opened = SharedLibrary::open_bundled("libcurl.so.4");
@@ -95,6 +97,8 @@ struct Transfer::State {
     }
 
     static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, State* state) {
+        // One turn of libcurl brings a few megabytes, unless they are compressed.
+        if (state->received.size() + count > max_backlog) return 0;
         state->received.append(bytes, count);
         return count;
     }
@@ -112,6 +116,7 @@ struct Transfer::State {
             if (received.empty() && !result) CURL_CALL(curl_multi_wait, multi, nullptr, 0, 200, nullptr);
         }
         if (!received.empty() || result == CURLE_OK) return;
+        if (result == CURLE_WRITE_ERROR) throw bad_input("larger than the limit of {}", byte_size(max_backlog));
         constexpr CURLcode passing[] = {CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT, CURLE_RECV_ERROR,
                                         CURLE_SEND_ERROR,   CURLE_GOT_NOTHING,        CURLE_HTTP2_STREAM};
         const std::string text = reason[0] != '\0' ? reason : CURL_CALL(curl_easy_strerror, *result);
@@ -131,7 +136,7 @@ Transfer::Transfer(const std::string& url, const Strings& request_headers) {
     state.set(CURLOPT_HTTPHEADER, state.request_headers);
     state.set(CURLOPT_USERAGENT, "envresolve/" ENVRESOLVE_VERSION);
     state.set(CURLOPT_PROTOCOLS_STR, "http,https");
-    state.set(CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https") ? "https" : "http,https");
+    state.set(CURLOPT_REDIR_PROTOCOLS_STR, lower(url).starts_with("https") ? "https" : "http,https");
     state.set(CURLOPT_FOLLOWLOCATION, 1L);
     state.set(CURLOPT_MAXREDIRS, 10L);
     state.set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));

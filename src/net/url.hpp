@@ -17,6 +17,9 @@ std::string file_name_in(std::string_view url);
 /// The file that a file: URL or a plain path names; none for http and https.
 std::optional<fs::path> local_path_of(std::string_view address);
 
+/// The hash in a fragment such as #sha256=..., in lower case; empty if there is none or it is malformed.
+std::string sha256_in(std::string_view url);
+
 std::string percent_decoded(std::string_view text);
 std::string percent_encoded(std::string_view text);
 
