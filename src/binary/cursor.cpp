@@ -52,7 +52,8 @@ void Recording::offer(std::uint64_t offset, std::string_view bytes) {
     for (auto& [start, part] : parts_) {
         const auto next = start + part.bytes.size();
         if (next < offset || next >= offset + bytes.size() || next == part.end) continue;
-        part.bytes.reserve(part.end - start);
+        // Most files are small, so the room is taken only once a part turns out to be long.
+        if (!part.bytes.empty()) part.bytes.reserve(std::min<std::uint64_t>(part.end - start, 32 << 20));
         part.bytes += bytes.substr(next - offset, part.end - next);
     }
 }
@@ -66,7 +67,8 @@ std::string_view StreamCursor::peek(std::size_t count) {
         std::memmove(buffer_.data(), buffer_.data() + passed, filled_ - passed);
         buffer_offset_ += passed;
         filled_ -= passed;
-        buffer_.resize(std::max({buffer_.size(), count, chunk}));
+        buffer_.resize(
+            std::max({buffer_.size(), count, buffer_offset_ < buffer_.size() || buffer_.empty() ? 0 : chunk}));
         const auto added = stream_.read(std::span(buffer_).subspan(filled_));
         if (added == 0) break;
         filled_ += added;

@@ -5,7 +5,7 @@
 namespace envresolve {
 namespace {
 
-constexpr std::uint64_t max_name_length = 1 << 16;
+constexpr std::uint64_t max_name_length = 1 << 16, max_length_of_names = 4 << 20;
 constexpr std::uint64_t max_records = 10'000;
 
 template <class Record>
@@ -33,6 +33,20 @@ std::vector<Elf64_Phdr> segments_in(std::string_view head) {
 bool is_executable_stack(const Elf64_Phdr& segment) {
     return segment.p_type == PT_GNU_STACK && (segment.p_flags & PF_X);
 }
+
+/// Any number of records can point at one long name, so the names' total is limited too.
+class NameBudget {
+public:
+    std::string operator()(std::string name) {
+        spent_ += name.size();
+        if (spent_ > max_length_of_names)
+            throw bad_input("corrupt: the names that it links by pass the limit of {}", byte_size(max_length_of_names));
+        return name;
+    }
+
+private:
+    std::uint64_t spent_ = 0;
+};
 
 }  // namespace
 
@@ -96,8 +110,9 @@ std::optional<FileRange> Elf::section(std::string_view name) const {
     const auto names =
         source_.read(all[header_.e_shstrndx].sh_offset, all[header_.e_shstrndx].sh_size, "the section names");
     for (const auto& section : all) {
-        if (section.sh_type == SHT_NOBITS || Bytes(names, "the section names").c_string(section.sh_name) != name)
-            continue;
+        if (section.sh_name >= names.size()) throw bad_input("corrupt: a section's name lies outside its table");
+        const auto start = std::string_view(names).substr(section.sh_name, name.size() + 1);
+        if (section.sh_type == SHT_NOBITS || start.substr(0, start.find('\0')) != name) continue;
         source_.require(section.sh_offset, section.sh_size, name);
         return FileRange{section.sh_offset, section.sh_size};
     }
@@ -136,6 +151,7 @@ std::string Elf::name_at(std::uint64_t index) const {
 }
 
 void Elf::read_versions(Linkage& linkage) const {
+    NameBudget kept;
     std::uint64_t records = 0;
     const auto count_one = [&] {
         if (++records > max_records) throw bad_input("corrupt: more than {} symbol versions", max_records);
@@ -143,11 +159,11 @@ void Elf::read_versions(Linkage& linkage) const {
     if (const auto address = dynamic_value(DT_VERNEED)) {
         for (auto at = offset_of(*address);; count_one()) {
             const auto need = read_record<Elf64_Verneed>(source_, at, "a version requirement");
-            auto& versions = linkage.needed_versions[name_at(need.vn_file)];
+            auto& versions = linkage.needed_versions[kept(name_at(need.vn_file))];
             auto item_at = at + need.vn_aux;
             for (unsigned i = 0; i < need.vn_cnt; ++i, count_one()) {
                 const auto item = read_record<Elf64_Vernaux>(source_, item_at, "a version requirement");
-                if (!(item.vna_flags & VER_FLG_WEAK)) versions.push_back(name_at(item.vna_name));
+                if (!(item.vna_flags & VER_FLG_WEAK)) versions.push_back(kept(name_at(item.vna_name)));
                 item_at += item.vna_next;
             }
             if (need.vn_next == 0) break;
@@ -158,7 +174,7 @@ void Elf::read_versions(Linkage& linkage) const {
         for (auto at = offset_of(*address);; count_one()) {
             const auto definition = read_record<Elf64_Verdef>(source_, at, "a version definition");
             const auto item = read_record<Elf64_Verdaux>(source_, at + definition.vd_aux, "a version definition");
-            linkage.defined_versions.push_back(name_at(item.vda_name));
+            linkage.defined_versions.push_back(kept(name_at(item.vda_name)));
             if (definition.vd_next == 0) break;
             at += definition.vd_next;
         }
@@ -167,11 +183,12 @@ void Elf::read_versions(Linkage& linkage) const {
 
 Linkage Elf::linkage() const {
     Linkage linkage;
+    NameBudget kept;
     for (const auto& entry : dynamic_) {
-        if (entry.d_tag == DT_SONAME) linkage.soname = name_at(entry.d_un.d_val);
-        if (entry.d_tag == DT_NEEDED) linkage.needed.push_back(name_at(entry.d_un.d_val));
+        if (entry.d_tag == DT_SONAME) linkage.soname = kept(name_at(entry.d_un.d_val));
+        if (entry.d_tag == DT_NEEDED) linkage.needed.push_back(kept(name_at(entry.d_un.d_val)));
         if (entry.d_tag != DT_RPATH && entry.d_tag != DT_RUNPATH) continue;
-        const auto joined = name_at(entry.d_un.d_val);
+        const auto joined = kept(name_at(entry.d_un.d_val));
         const auto folders = words(joined, ":");
         (entry.d_tag == DT_RPATH ? linkage.rpath : linkage.runpath).assign(folders.begin(), folders.end());
     }

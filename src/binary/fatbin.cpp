@@ -19,11 +19,11 @@ constexpr std::uint16_t ptx_kind = 1, cubin_kind = 2;
 constexpr std::uint64_t lz4_flag = 0x2000, zstd_flag = 0x8000, exact_flag = 0x100000, family_flag = 0x200000;
 
 // A real library has at most a few thousand modules, of a few dozen images.
-constexpr std::size_t max_modules = 500'000;
-constexpr std::size_t max_images = 1000;
+constexpr std::size_t max_modules = 200'000;
+constexpr std::size_t max_images = 1000, max_images_in_all = 1'000'000;
 constexpr std::uint64_t max_module_size = std::uint64_t{1} << 40;
 constexpr std::uint64_t max_specimen_size = 8 << 20;
-constexpr int max_specimens = 16;
+constexpr int max_specimens = 16, max_specimens_in_all = 256;
 
 Image image_of(const Bytes& header) {
     const auto flags = header.u64(40);
@@ -127,6 +127,8 @@ private:
         const auto end = cursor_.offset() + header_size + payload_size;
         if (kind == ptx_kind || kind == cubin_kind) {
             if (module.images.size() == max_images) return "a module has too many images";
+            if (++images_ > max_images_in_all)
+                throw bad_input("more than the limit of {} GPU images", max_images_in_all);
             try {
                 module.images.push_back(image_of(header));
             } catch (const Error& error) {
@@ -137,8 +139,9 @@ private:
             const auto full_size = packed ? header.u64(56) : payload_size;
             const auto stored_size = packed ? std::min<std::uint64_t>(header.u32(16), payload_size) : payload_size;
             if (kind == ptx_kind) module.ptx_bytes = std::max(module.ptx_bytes, full_size);
-            if (kind == cubin_kind && specimens_ < max_specimens &&
+            if (kind == cubin_kind && specimens_ < max_specimens && specimens_in_all_ < max_specimens_in_all &&
                 std::max(full_size, stored_size) <= max_specimen_size) {
+                ++specimens_in_all_;
                 cursor_.skip(header_size);
                 module.toolkit =
                     toolkit_of_cubin(unpack(cursor_.peek(stored_size).substr(0, stored_size), compression, full_size));
@@ -152,6 +155,8 @@ private:
     Cursor& cursor_;
     FatbinScan scan_;
     int specimens_ = 0;  ///< Cubins unpacked in this run of modules, to learn the toolkit.
+    int specimens_in_all_ = 0;
+    std::size_t images_ = 0;
 };
 
 }  // namespace

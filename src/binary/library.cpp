@@ -6,13 +6,16 @@
 #include "binary/pe.hpp"
 #include "binary/zip.hpp"
 #include "cuda/releases.hpp"
+#include "util/bytes.hpp"
 
 namespace envresolve {
 namespace {
 
 constexpr std::size_t head_size = 64 << 10;
+constexpr std::size_t max_cubin_size = 256 << 20;
 constexpr std::size_t quick_modules = 12;
-constexpr int max_passes = 6;
+constexpr std::size_t max_passes = 6;
+constexpr std::size_t max_shapes = 2000;
 
 enum class Format { none, elf, pe, fatbin, cubin, ptx };
 
@@ -46,23 +49,35 @@ void add_modules(Library& library, std::vector<Module> modules, const ReadOption
         if (!library.cuda) library.cuda = module.toolkit;
         for (const auto& image : module.images) newest_isa = std::max(newest_isa, image.isa);
         merge_shape(library.shapes, {module.images, 1, module.ptx_bytes, module.offset, module.size});
+        if (library.shapes.size() > max_shapes)
+            throw bad_input("more than the limit of {} distinct sets of GPU images", max_shapes);
     }
     if (!library.cuda && newest_isa) library.cuda = cuda_of(*newest_isa);
     if (options.list_modules) library.modules = std::move(modules);
 }
 
-using ModulesIn = std::function<std::vector<Module>(FileRange)>;
+/// The modules in a range. Unless it is `mixed` with other content, it must hold nothing else.
+using ModulesIn = std::function<std::vector<Module>(FileRange, bool mixed)>;
+
+std::vector<Module> modules_from(Cursor& cursor, FileRange code, bool mixed) {
+    return modules_within(scan_fatbins(cursor), code.offset, code.length, mixed);
+}
+
+Elf64_Ehdr elf_header(std::string_view head) { return Bytes(head, "the ELF header").get<Elf64_Ehdr>(0); }
 
 Library read_tables(Format format, const Source& source, const ReadOptions& options, const ModulesIn& modules_in) {
     Library library;
     std::optional<FileRange> code = FileRange{0, source.size()};
     std::vector<Module> modules;
+    bool mixed = false;
     if (format == Format::elf) {
         const Elf elf(source);
         library = {.format = "elf", .machine = elf.machine(), .linkage = elf.linkage()};
         library.cxx11_abi = uses_cxx11_abi(elf.symbol_names());
         library.executable_stack = elf.wants_executable_stack();
-        code = elf.section(".nv_fatbin");
+        // A library loads without its section table, and some tools strip it.
+        mixed = elf_header(source.read(0, sizeof(Elf64_Ehdr), "the ELF header")).e_shnum == 0;
+        if (!mixed) code = elf.section(".nv_fatbin");
     } else if (format == Format::pe) {
         const Pe pe(source);
         code = pe.section(".nv_fatb");
@@ -80,7 +95,7 @@ Library read_tables(Format format, const Source& source, const ReadOptions& opti
                            .toolkit = ptx ? toolkit_in_banner(bytes) : toolkit_of_cubin(bytes)});
         code.reset();
     }
-    add_modules(library, code ? modules_in(*code) : std::move(modules), options);
+    add_modules(library, code ? modules_in(*code, mixed) : std::move(modules), options);
     return library;
 }
 
@@ -89,8 +104,11 @@ Library without_tables(Format format, std::string_view head, FatbinScan scan, co
     const MemorySource headers(head);
     Library library{.format = format == Format::elf ? "elf" : format == Format::pe ? "pe" : "fatbin"};
     if (format == Format::pe) library.machine = Pe(headers).machine();
-    if (format == Format::elf)
-        library.machine = head.at(offsetof(Elf64_Ehdr, e_machine)) == EM_X86_64 ? "x86_64" : "aarch64";
+    if (format == Format::elf) {
+        const auto machine = elf_header(head).e_machine;
+        library.machine = machine == EM_X86_64 ? "x86_64" : machine == EM_AARCH64 ? "aarch64" : "another";
+        library.executable_stack = Elf::wants_executable_stack(head);
+    }
     add_modules(library, std::move(scan.modules), options);
     return library;
 }
@@ -130,9 +148,9 @@ std::optional<Library> read_library(const Source& source, const ReadOptions& opt
         head = source.read(0, std::min<std::uint64_t>(source.size(), head_size), "the file");
     const auto format = format_of(head);
     if (format == Format::none) return std::nullopt;
-    return read_tables(format, source, options, [&](FileRange code) {
+    return read_tables(format, source, options, [&](FileRange code, bool mixed) {
         SourceCursor cursor(source, code.offset, code.length);
-        return modules_within(scan_fatbins(cursor), code.offset, code.length);
+        return modules_from(cursor, code, mixed);
     });
 }
 
@@ -150,7 +168,7 @@ std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t>
         if (format == Format::elf) Elf::plan(head, wanting);
         if (format == Format::pe) Pe::plan(head, wanting);
         if (format == Format::cubin || format == Format::ptx)
-            wanting.want(0, format == Format::ptx ? head_size : 64 << 20);
+            wanting.want(0, format == Format::ptx ? head_size : max_cubin_size);
     };
     plan(recording);
     const bool quick = options.quick && format != Format::cubin && format != Format::ptx;
@@ -162,12 +180,21 @@ std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t>
     }
     recording.set_size(cursor.drain());
 
+    const auto modules_in = [&](FileRange code, bool mixed) {
+        // Data that looks like a module can lead the scan past the start of the real ones.
+        const bool overshot = std::ranges::find(scan.modules, code.offset, &Module::offset) == scan.modules.end();
+        if (!overshot || mixed || code.offset == 0 || code.length == 0 || !again)
+            return modules_within(std::move(scan), code.offset, code.length, mixed);
+        const auto anew = again();
+        Recording nothing(0);
+        StreamCursor second(*anew, nothing);
+        second.skip(code.offset);
+        return modules_from(second, code, mixed);
+    };
     std::vector<FileRange> gaps;
     while (true) {
         try {
-            return read_tables(format, recording, options, [&](FileRange code) {
-                return modules_within(std::move(scan), code.offset, code.length);
-            });
+            return read_tables(format, recording, options, modules_in);
         } catch (const Recording::Gap& gap) {
             if (!again || gaps.size() == max_passes) return without_tables(format, head, std::move(scan), options);
             constexpr std::uint64_t margin = 8 << 20;

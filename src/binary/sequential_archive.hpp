@@ -11,6 +11,7 @@ namespace envresolve {
 using VisitMember = std::function<void(const std::string& name, std::optional<std::uint64_t> size, Stream& content)>;
 
 /// Visits the regular files of a tar (plain, bzip2, gzip or zstd) or a zip in one pass, with libarchive.
-void for_each_member(Stream& archive, const VisitMember& visit);
+/// Given the archive's `size`, a member that would inflate past the limits is refused before it is read.
+void for_each_member(Stream& archive, const VisitMember& visit, std::optional<std::uint64_t> size = std::nullopt);
 
 }  // namespace envresolve

@@ -68,7 +68,7 @@ Zip::Zip(const Source& source) : source_(source) {
             throw bad_input("more than the limit of {} members", max_archive_members);
         const auto name = bytes.slice(at + entry_size, entry.u16(28));
         const auto extra = bytes.slice(at + entry_size + name.size(), entry.u16(30));
-        ZipMember member{replace_all(name.view(), "\\", "/"),
+        ZipMember member{replace_all(replace_all(name.view(), "\\", "/"), "\n", "\\n"),
                          entry.u16(10),
                          (entry.u16(8) & 1) != 0,
                          entry.u32(16),
@@ -80,6 +80,11 @@ Zip::Zip(const Source& source) : source_(source) {
         check_inflated_size(inflated, source.size());
         members_.push_back(std::move(member));
         at += entry_size + name.size() + extra.size() + entry.u16(32);
+    }
+    // Writers without zip64 let the count wrap at 16 bits, or stop it there.
+    if (directory.members != 0xFFFF && members_.size() % 0x10000 != directory.members % 0x10000) {
+        throw bad_input("the zip directory is corrupt: it holds {} of its {} members", members_.size(),
+                        directory.members);
     }
 }
 

@@ -9,7 +9,16 @@ namespace {
 
 constexpr std::size_t shapes_shown = 6;
 
-/// "PTX ISA 8.4; zstd"
+/// Names come from the file, and must not start a line of their own.
+template <class... Args>
+void print_row(fmt::format_string<Args...> format, Args&&... args) {
+    print_line("{}", replace_all(fmt::format(format, std::forward<Args>(args)...), "\n", "\\n"));
+}
+
+/// Remote inspection names a library that never holds GPU code, and does not fetch it.
+bool is_unread(const Library& library) { return library.format.empty(); }
+
+/// " (PTX ISA 8.4, zstd)"
 std::string details_of(const std::vector<Image>& images) {
     Strings details;
     for (const auto& image : images) {
@@ -23,9 +32,9 @@ std::string details_of(const std::vector<Image>& images) {
 
 void print_library(const Build& build, const Library& library) {
     const bool hidden = known_library(library.path).kind == KnownLibrary::Kind::hidden;
-    print_line("  {}: {}{}{}{}", library.path, library.sampled ? "a sample of the first " : "",
-               counted(library.module_count(), "module"), library.cuda ? ", CUDA " + library.cuda->str() : "",
-               hidden ? "; the rest of its code is in a form that cannot be read" : "");
+    print_row("  {}: {}{}{}{}", library.path, library.sampled ? "a sample of the first " : "",
+              counted(library.module_count(), "module"), library.cuda ? ", CUDA " + library.cuda->str() : "",
+              hidden ? "; the rest of its code is in a form that cannot be read" : "");
     const auto baseline = baseline_shapes(build, library);
     std::vector<const Shape*> shapes;
     for (const auto& shape : library.shapes) shapes.push_back(&shape);
@@ -33,14 +42,15 @@ void print_library(const Build& build, const Library& library) {
                              [&](const Shape* shape) { return std::pair(shape == baseline.front(), shape->modules); });
     const auto shown = output_settings().verbose ? shapes.size() : std::min(shapes.size(), shapes_shown);
     for (const auto* shape : std::span(shapes).first(shown)) {
-        print_line("    {:>5} x {}{}{}", shape->modules, join(shape->targets(), " "), details_of(shape->images),
-                   shape == baseline.front() && shapes.size() > 1 ? "  <- baseline" : "");
+        print_row("    {:>5} x {}{}{}", shape->modules,
+                  shape->images.empty() ? "neither machine code nor PTX" : join(shape->targets(), " "),
+                  details_of(shape->images), shape == baseline.front() && shapes.size() > 1 ? "  <- baseline" : "");
     }
     if (shown < shapes.size())
-        print_line("          and {} more; --verbose shows them", counted(shapes.size() - shown, "shape"));
+        print_row("          and {} more; --verbose shows them", counted(shapes.size() - shown, "shape"));
     for (const auto& module : library.modules)
-        print_line("    at {:#x}: {}", module.offset, join(strings_of(module.images), " "));
-    if (!library.linkage.needed.empty()) print_line("    needs {}", join(library.linkage.needed, " "));
+        print_row("    at {:#x}: {}", module.offset, join(strings_of(module.images), " "));
+    if (!library.linkage.needed.empty()) print_row("    needs {}", join(library.linkage.needed, " "));
 }
 
 Json images_json(const std::vector<Image>& images) {
@@ -72,14 +82,17 @@ Json shapes_json(const Library& library) {
 }  // namespace
 
 void print_build(const Build& build) {
-    print_line("{}{}", build.label(), build.is_sample() ? "  (a sample: --quick read only the first modules)" : "");
+    print_row("{}{}", build.label(), build.is_sample() ? "  (a sample: --quick read only the first modules)" : "");
     const auto field = [](const char* name, const std::string& value) {
-        if (!value.empty()) print_line("  {:<10}{}", name, value);
+        if (!value.empty()) print_row("  {:<10}{}", name, value);
     };
     field("Tags", std::string(trim(join(build.python_tags, " ") + " " + build.platform_tag)));
     field("CUDA", build.cuda ? build.cuda->str() : "");
-    field("glibc", build.glibc ? build.glibc->str() + " or newer" : "");
-    field("libstdc++", build.glibcxx ? "GLIBCXX_" + build.glibcxx->str() + " or newer" : "");
+    const auto unread = std::ranges::count_if(build.libraries, is_unread);
+    const std::string floor =
+        unread != 0 || build.is_sample() ? " or newer, by the libraries that were read in full" : " or newer";
+    field("glibc", build.glibc ? build.glibc->str() + floor : "");
+    field("libstdc++", build.glibcxx ? "GLIBCXX_" + build.glibcxx->str() + floor : "");
     field("C++ ABI", !build.cxx11_abi ? "" : *build.cxx11_abi ? "C++11" : "pre-C++11");
     field("Python", build.requires_python);
     Strings always;
@@ -92,11 +105,13 @@ void print_build(const Build& build) {
         field("Compiler", fmt::format("{}, CUDA {}", compiler.path, compiler.cuda.str()));
     std::size_t without_code = 0;
     for (const auto& library : build.libraries) {
+        if (is_unread(library)) continue;
         library.shapes.empty() && build.libraries.size() > 1 && !output_settings().verbose
             ? void(++without_code)
             : print_library(build, library);
     }
-    if (without_code != 0) print_line("  No GPU code in {} of the {} libraries.", without_code, build.libraries.size());
+    if (without_code != 0) print_row("  No GPU code in {} of the {} libraries.", without_code, build.libraries.size());
+    if (unread != 0) print_row("  Not fetched: {} of the libraries, which are known to hold no GPU code.", unread);
 }
 
 Json build_json(const Build& build) {
@@ -140,6 +155,7 @@ Json library_json(const Library& library) {
     put(object, "glibcxx", library.glibcxx());
     put(object, "cxx11_abi", library.cxx11_abi);
     if (library.sampled) object["sample"] = true;
+    if (is_unread(library)) object["fetched"] = false;
     for (const auto& module : library.modules) {
         Json entry{{"offset", module.offset}, {"size", module.size}};
         entry.update(images_json(module.images));

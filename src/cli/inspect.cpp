@@ -55,14 +55,15 @@ Build inspect_named(const Requirement& requirement, const Indexes& indexes, cons
 }
 
 Build inspect_subject(const std::string& subject, const Arguments& arguments, const Target& target) {
-    const InspectOptions options{{arguments.modules, arguments.quick}};
+    // A library without GPU code can still fail to load, and its first bytes tell.
+    const InspectOptions options{.read = {arguments.modules, arguments.quick},
+                                 .peek_at_cpu_code = !target.gpus.empty() && target.glibc};
     const auto requirement = is_url(subject) ? std::nullopt : as_requirement(subject);
     if (!requirement && !is_url(subject)) return inspect_path(subject, options);
+    if (const auto path = local_path_of(subject); !requirement && path) return inspect_path(*path, options);
     const auto indexes = arguments.index.indexes();
     if (requirement) return inspect_named(*requirement, indexes, target, options);
-    return inspect_remote(
-        {file_name_in(subject), std::string(cut(subject, "#").first), std::string(cut(subject, "#sha256=").second)},
-        options);
+    return inspect_remote({file_name_in(subject), std::string(cut(subject, "#").first), sha256_in(subject)}, options);
 }
 
 Judgement judge_inspected(const Build& build, Target target) {

@@ -5,11 +5,13 @@
 #include "python/marker.hpp"
 #include "python/metadata.hpp"
 #include "python/wheel_name.hpp"
+#include "util/log.hpp"
 
 namespace envresolve {
 namespace {
 
 constexpr std::uint64_t max_description_size = 16 << 20;
+constexpr std::size_t max_tags = 1000;
 
 enum class Role { none, code, metadata, wheel_tags, conda_index, torch_version, assembler };
 
@@ -48,12 +50,20 @@ std::string assigned_text(std::string_view source, std::string_view name) {
 
 void describe_tags(Build& build, std::string_view wheel_file) {
     Strings platforms;
-    for (const auto& tag : Metadata(wheel_file).all("tag")) {
+    const auto tags = Metadata(wheel_file).all("tag");
+    if (tags.size() > max_tags) throw bad_input("more than the limit of {} tags", max_tags);
+    for (const auto& tag : tags) {
         const auto last = tag.rfind('-');
         add_unique(build.python_tags, lower(tag.substr(0, last)));
         add_unique(platforms, lower(tag.substr(last + 1)));
     }
     build.platform_tag = join(platforms, ".");
+}
+
+/// Linker scripts and other processors' libraries are no fault. A full disk leaves empty files, but so do some builds.
+void pass_over(const std::string& path, std::optional<std::uint64_t> size) {
+    log(size == 0U ? LogLevel::warning : LogLevel::decision, "{} is passed over: it is {}", path,
+        size == 0U ? "empty" : "no 64-bit library or GPU code");
 }
 
 }  // namespace
@@ -68,10 +78,10 @@ void Contents::add(Library library) {
 void Contents::add(const std::string& path, const Source& content) {
     located(path, [&] {
         if (role_of(path) != Role::code) return add_description(path, *content.stream(0, content.size()));
-        if (auto library = read_library(content, options_)) {
-            library->path = path;
-            add(*std::move(library));
-        }
+        auto library = read_library(content, options_);
+        if (!library) return pass_over(path, content.size());
+        library->path = path;
+        add(*std::move(library));
     });
 }
 
@@ -79,10 +89,10 @@ void Contents::add(const std::string& path, std::optional<std::uint64_t> size, S
                    const std::function<std::unique_ptr<Stream>()>& again) {
     located(path, [&] {
         if (role_of(path) != Role::code) return add_description(path, content);
-        if (auto library = read_library(content, size, options_, again)) {
-            library->path = path;
-            add(*std::move(library));
-        }
+        auto library = read_library(content, size, options_, again);
+        if (!library) return pass_over(path, size);
+        library->path = path;
+        add(*std::move(library));
     });
 }
 
@@ -93,6 +103,7 @@ void Contents::add_description(const std::string& path, Stream& content) {
     const auto text = role == Role::assembler ? "" : content.read_all(max_description_size);
     const std::scoped_lock lock(turn_);
     if (assembler) build_.compilers.push_back({path, *assembler});
+    if (role == Role::metadata && has_metadata()) throw bad_input("the archive describes more than one package");
     if (role == Role::metadata) describe_distribution(build_, text);
     if (role == Role::wheel_tags) describe_tags(build_, text);
     if (role == Role::conda_index) describe_conda_package(build_, parse_json(text));

@@ -27,9 +27,7 @@ bool is_conda_part(std::string_view name) {
 }
 
 bool is_wanted(const std::string& name, const InspectOptions& options) {
-    if (options.metadata_only) return Contents::matters(name) && name.ends_with("/METADATA");
-    const bool passed_over = options.gpu_code_only && !options.peek_at_cpu_code;
-    return Contents::matters(name) && !(passed_over && known_library(name).kind == KnownLibrary::Kind::cpu);
+    return Contents::matters(name) && (!options.metadata_only || name.ends_with("/METADATA"));
 }
 
 Library peek_at(const Zip& zip, const ZipMember& member) {
@@ -40,38 +38,57 @@ Library peek_at(const Zip& zip, const ZipMember& member) {
     return {.path = member.name, .executable_stack = Elf::is_supported(head) && Elf::wants_executable_stack(head)};
 }
 
-void read_sequentially(Stream& archive, Contents& contents, const InspectOptions& options, bool nested = false) {
-    for_each_member(archive, [&](const std::string& name, std::optional<std::uint64_t> size, Stream& member) {
+/// Each part has the limits to itself, so their number is limited too.
+void check_conda_parts(std::size_t count) {
+    if (count > 2) throw bad_input("it has more than the two parts of a conda package");
+}
+
+void read_sequentially(Stream& archive, std::optional<std::uint64_t> archive_size, Contents& contents,
+                       const InspectOptions& options, bool nested = false) {
+    std::size_t parts = 0;
+    const auto visit = [&](const std::string& name, std::optional<std::uint64_t> size, Stream& member) {
         const auto path = name.starts_with("./") ? name.substr(2) : name;
-        if (!nested && is_conda_part(path)) located(path, [&] { read_sequentially(member, contents, options, true); });
+        if (!nested && is_conda_part(path)) {
+            check_conda_parts(++parts);
+            located(path, [&] { read_sequentially(member, size, contents, options, true); });
+        }
         if (is_wanted(path, options)) contents.add(path, size, member);
-    });
+    };
+    for_each_member(archive, visit, archive_size);
 }
 
 void read_zip(const Source& source, Contents& contents, const InspectOptions& options) {
     const Zip zip(source);
     std::vector<const ZipMember*> wanted;
+    std::size_t parts = 0;
     for (const auto& member : zip.members()) {
+        if (is_conda_part(member.name)) check_conda_parts(++parts);
         if (is_wanted(member.name, options) || is_conda_part(member.name)) wanted.push_back(&member);
     }
     // The largest first, so that the others fill the time beside it.
     std::ranges::stable_sort(wanted, std::greater(), &ZipMember::size);
     parallel_for(wanted.size(), [&](std::size_t index) {
         const auto& member = *wanted[index];
-        if (options.gpu_code_only && known_library(member.name).kind == KnownLibrary::Kind::cpu) {
+        if (options.gpu_code_only && is_code_file(member.name) &&
+            known_library(member.name).kind == KnownLibrary::Kind::cpu) {
+            if (!options.peek_at_cpu_code) return contents.add({.path = member.name});
             return contents.add(located(member.name, [&] { return peek_at(zip, member); }));
         }
         log(LogLevel::decision, "reading {} ({})", member.name, byte_size(member.size));
         const auto stream = located(member.name, [&] { return zip.open(member); });
         if (is_conda_part(member.name))
-            return located(member.name, [&] { read_sequentially(*stream, contents, options, true); });
+            return located(member.name,
+                           [&] { read_sequentially(*stream, member.stored_size, contents, options, true); });
         contents.add(member.name, member.size, *stream, [&] { return zip.open(member); });
     });
 }
 
-/// Links to folders are not followed, so a loop cannot form; a link to a file is that file again.
-Build inspect_folder(const fs::path& folder, const InspectOptions& options) {
+/// Links to folders are not followed, so a loop cannot form. A link to a file counts once, and only if the file lies
+/// outside: uv, Spack and Nix fill whole environments with such links.
+Strings files_that_matter(const fs::path& folder) {
+    const auto inside = (fs::canonical(folder) / "").native();
     Strings paths;
+    std::map<fs::path, std::string> linked;
     std::size_t seen = 0;
     std::error_code fault;
     fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, fault);
@@ -79,10 +96,22 @@ Build inspect_folder(const fs::path& folder, const InspectOptions& options) {
         if (++seen > 10 * max_archive_members)
             throw bad_input("more than the limit of {} files", 10 * max_archive_members);
         auto path = entry->path().lexically_relative(folder).string();
-        if (Contents::matters(path) && !entry->is_symlink() && entry->is_regular_file())
+        if (!Contents::matters(path) || !is_file(entry->path())) continue;
+        if (!entry->is_symlink()) {
             paths.push_back(std::move(path));
+        } else if (const auto file = fs::canonical(entry->path()); !file.native().starts_with(inside)) {
+            // Of libx.so and libx.so.12, the longer name is the one that others ask for.
+            linked[file] = std::max(linked[file], path);
+        }
     }
     if (fault) throw bad_input("cannot be listed: {}", fault.message());
+    for (const auto& [file, path] : linked) paths.push_back(path);
+    std::ranges::sort(paths);
+    return paths;
+}
+
+Build inspect_folder(const fs::path& folder, const InspectOptions& options) {
+    const auto paths = files_that_matter(folder);
     // The metadata of one package among many would misname the whole folder.
     const bool one_package =
         std::ranges::count_if(paths, [](const auto& path) { return path.ends_with("/METADATA"); }) <= 1;
@@ -112,17 +141,22 @@ Build finish_archive(Contents& contents, const std::string& file_name) {
     return std::move(contents).finish();
 }
 
+/// What a file that we cannot read seems to be.
+std::string_view hint_for(std::string_view head) {
+    const auto start = lower(trim(head));
+    if (start.starts_with("<!doctype") || start.starts_with("<html") || start.starts_with("<?xml"))
+        return " but a web page, as a failed download leaves";
+    if (start.starts_with("version https://git-lfs")) return " but a Git LFS pointer";
+    if (start.starts_with("!<arch>")) return " but a static library";
+    if (head.starts_with(ELFMAG)) return " but a 32-bit or big-endian ELF file";
+    if (head.starts_with("\xCF\xFA\xED\xFE")) return " but a macOS library";
+    return head.find_first_not_of('\0') == head.npos ? ": it starts with zeros, as an interrupted copy does" : "";
+}
+
 Build finish_loose(std::optional<Library> library, std::string_view head, const std::string& file_name) {
     if (head.empty()) throw bad_input("the file is empty");
-    if (!library) {
-        const auto start = lower(trim(head));
-        const char* hint = start.starts_with("<!doctype") || start.starts_with("<html")
-                               ? " but a web page, as a failed download leaves"
-                           : start.starts_with("version https://git-lfs") ? " but a Git LFS pointer"
-                           : head.starts_with(ELFMAG)                     ? " but a 32-bit or big-endian ELF file"
-                                                                          : "";
-        throw bad_input("not a wheel, conda package, shared library, DLL, fatbin, cubin or PTX{}", hint);
-    }
+    if (!library)
+        throw bad_input("not a wheel, conda package, shared library, DLL, fatbin, cubin or PTX{}", hint_for(head));
     library->path = file_name;
     Contents contents({});
     contents.add(*std::move(library));
@@ -153,16 +187,19 @@ Build inspect_stream(Stream& stream, const std::string& file_name, const Inspect
     if (!is_zip(head) && !is_tar(head))
         return finish_loose(read_library(whole, std::nullopt, options.read), head, file_name);
     Contents contents(options.read);
-    read_sequentially(whole, contents, options);
+    read_sequentially(whole, std::nullopt, contents, options);
     return finish_archive(contents, file_name);
 }
 
 Build inspect_file(const Source& source, const std::string& file_name, const InspectOptions& options) {
     const auto head = source.read(0, std::min<std::uint64_t>(source.size(), head_size), "the file");
-    if (is_tar(head)) return inspect_stream(*source.stream(0, source.size()), file_name, options);
-    if (!is_zip(head)) return finish_loose(read_library(source, options.read), head, file_name);
+    if (!is_zip(head) && !is_tar(head)) return finish_loose(read_library(source, options.read), head, file_name);
     Contents contents(options.read);
-    read_zip(source, contents, options);
+    if (is_zip(head)) {
+        read_zip(source, contents, options);
+    } else {
+        read_sequentially(*source.stream(0, source.size()), source.size(), contents, options);
+    }
     return finish_archive(contents, file_name);
 }
 
