@@ -2,26 +2,31 @@
 
 #include "package/family.hpp"
 #include "resolve/need.hpp"
+#include "resolve/project_file.hpp"
 #include "util/documents.hpp"
 
 namespace envresolve {
 namespace {
 
-enum class Kind { requirements, environment, project };
+constexpr std::size_t max_listed = 20'000;
+
+enum class Kind { requirements, environment, conda_list, project };
 
 Kind kind_of(const fs::path& file, std::string_view text) {
     const auto extension = lower(file.extension().native());
     if (extension == ".yml" || extension == ".yaml") return Kind::environment;
     if (extension == ".toml") return Kind::project;
-    for (const auto line : split(text, '\n')) {
+    while (!text.empty()) {
+        const auto [line, rest] = cut(text, "\n");
+        text = rest;
+        // `conda list --export` starts with this comment, and is often saved as requirements.txt.
+        if (line.starts_with("# $ conda create")) return Kind::conda_list;
         if (lower(line).starts_with("dependencies:")) return Kind::environment;
         if (line.starts_with("[project") || line.starts_with("[tool.") || line.starts_with("[build-system"))
             return Kind::project;
     }
     return Kind::requirements;
 }
-
-bool has_gpu_builds(const std::string& package) { return family_of(package).role < Family::Role::library; }
 
 /// These choose a CUDA or an interpreter, which is what we are asked to do.
 bool is_selector(const std::string& package) {
@@ -33,6 +38,25 @@ struct CondaEnvironment {
     Strings specs;
     Strings pip_lines;
 };
+
+/// conda lists what pip installed too, with the build string "pypi_0".
+CondaEnvironment parse_conda_list(std::string_view text) {
+    CondaEnvironment environment;
+    while (!text.empty()) {
+        const auto [line, rest] = cut(text, "\n");
+        text = rest;
+        const auto spec = trim(cut(line, "#").first);
+        if (spec == "@EXPLICIT") throw bad_input("it lists exact files; give the output of `conda env export` instead");
+        if (environment.specs.size() + environment.pip_lines.size() == max_listed)
+            throw bad_input("more than the limit of {} requirements", max_listed);
+        if (spec.ends_with("=pypi_0")) {
+            environment.pip_lines.push_back(replace_all(spec.substr(0, spec.rfind('=')), "=", "=="));
+        } else if (!spec.empty()) {
+            environment.specs.emplace_back(spec);
+        }
+    }
+    return environment;
+}
 
 CondaEnvironment parse_environment(std::string_view text) {
     const auto document = parse_yaml(text);
@@ -52,8 +76,7 @@ CondaEnvironment parse_environment(std::string_view text) {
     return environment;
 }
 
-void read_environment(Request& request, std::string_view text, const fs::path& folder) {
-    const auto environment = parse_environment(text);
+void read_environment(Request& request, const CondaEnvironment& environment, const fs::path& folder) {
     const auto gpu_spec = [](const auto& spec) { return has_gpu_builds(must(parse_conda_spec(spec)).name()); };
     const bool translated = !request.wants_conda() && std::ranges::any_of(environment.specs, gpu_spec);
     for (const auto& spec : environment.specs) {
@@ -63,9 +86,14 @@ void read_environment(Request& request, std::string_view text, const fs::path& f
             if (clauses.size() == 1 && clauses[0].op == Clause::Operator::equal &&
                 clauses[0].version.release.size() > 1)
                 request.python = must(Python::parse(clauses[0].version.series()));
+            else if (!clauses.empty())
+                request.notes.push_back(
+                    note(Cause::unknown, fmt::format("{} names no one Python; --python chooses it", spec)));
         } else if (is_selector(requirement.name)) {
             request.notes.push_back(
                 note(Cause::unknown, fmt::format("{} is set aside, since the CUDA is chosen for the GPU", spec)));
+        } else if (translated && requirement.name.starts_with('_')) {
+            continue;  // conda's own bookkeeping, such as _libgcc_mutex, has no like on PyPI.
         } else if (has_gpu_builds(requirement.name) || (translated && requirement.name != "pip")) {
             request.requirements.push_back(requirement);
         } else if (requirement.name != "pip") {
@@ -83,62 +111,34 @@ void read_environment(Request& request, std::string_view text, const fs::path& f
     for (const auto& requirement : for_pip.requirements) request.pip_arguments.push_back({requirement.str()});
     for (const auto& page : for_pip.indexes.links()) request.pip_arguments.push_back({"--find-links", page});
     for (const auto& index : for_pip.indexes.extras()) request.pip_arguments.push_back({"--extra-index-url", index});
+    if (const auto index = for_pip.indexes.given("pypi"); !index.empty())
+        request.pip_arguments.push_back({"--index-url", index});
+    std::ranges::copy(for_pip.notes, std::back_inserter(request.notes));
     std::ranges::copy(for_pip.pip_arguments, std::back_inserter(request.pip_arguments));
-}
-
-/// Poetry's "^1.2" allows what keeps the first non-zero number, and "~1.2" what keeps the minor one.
-std::string from_poetry(std::string_view constraint) {
-    constraint = trim(constraint);
-    if (constraint.empty() || constraint == "*") return "";
-    if (is_digit(constraint[0])) return "==" + std::string(constraint);
-    if (constraint.starts_with("~=") || (constraint[0] != '^' && constraint[0] != '~')) return std::string(constraint);
-    const auto lowest = must(Version::parse(constraint.substr(1)));
-    auto limit = lowest.base();
-    const auto first_nonzero =
-        static_cast<std::size_t>(std::ranges::find_if(limit.release, std::identity()) - limit.release.begin());
-    limit.release.resize(std::min(constraint[0] == '~' ? 2 : first_nonzero + 1, limit.release.size()));
-    ++limit.release.back();
-    return fmt::format(">={},<{}", lowest.without_local().str(), limit.str());
-}
-
-void read_project(Request& request, std::string_view text) {
-    const auto document = parse_toml(text);
-    const auto table = [&](const char* path) { return document.value(Json::json_pointer(path), Json::object()); };
-    const auto before = request.requirements.size();
-    for (const auto& dependency : texts_field(table("/project"), "dependencies")) add_requirement(request, dependency);
-    const auto poetry = table("/tool/poetry/dependencies");
-    for (const auto& [name, value] : poetry.items()) {
-        if (lower(name) == "python" || (value.is_object() && value.value("optional", false))) continue;
-        const auto extras = value.is_object() ? texts_field(value, "extras") : Strings();
-        const auto versions = value.is_string()   ? value.get<std::string>()
-                              : value.is_object() ? text_field(value, "version")
-                                                  : "";
-        add_requirement(request, fmt::format("{}[{}]{}", name, join(extras, ","), from_poetry(versions)));
-    }
-    for (const auto& constraint : texts_field(table("/tool/uv"), "constraint-dependencies"))
-        request.constraints.push_back(must(Requirement::parse(constraint)));
-    if (request.requirements.size() == before)
-        throw bad_input("it lists no dependencies under [project] or [tool.poetry]");
 }
 
 }  // namespace
 
 void read_requirement_file(Request& request, const fs::path& file) {
-    const auto text = read_text_file(file);
+    const auto text = text_of_requirement_file(file);
     located(file.native(), [&] {
         switch (kind_of(file, text)) {
             case Kind::requirements: return read_requirements_text(request, text, file.parent_path());
-            case Kind::environment: return read_environment(request, text, file.parent_path());
-            case Kind::project: return read_project(request, text);
+            case Kind::environment: return read_environment(request, parse_environment(text), file.parent_path());
+            case Kind::conda_list: return read_environment(request, parse_conda_list(text), file.parent_path());
+            case Kind::project: return read_project(request, text, file.parent_path());
         }
     });
 }
 
 bool asks_for_conda(const fs::path& file) {
     // A pipe can be read only once.
-    const auto text = is_file(file) ? read_text_file(file) : "";
-    if (text.empty() || kind_of(file, text) != Kind::environment) return false;
-    const auto environment = located(file.native(), [&] { return parse_environment(text); });
+    if (!is_file(file)) return false;
+    const auto text = text_of_requirement_file(file);
+    const auto kind = kind_of(file, text);
+    if (kind != Kind::environment && kind != Kind::conda_list) return false;
+    const auto environment = located(
+        file.native(), [&] { return kind == Kind::environment ? parse_environment(text) : parse_conda_list(text); });
     const auto is_gpu = [](const std::string& line) {
         return has_gpu_builds(Requirement::name_in(contains(line, "::") ? cut(line, "::").second : line));
     };

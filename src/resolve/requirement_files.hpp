@@ -14,6 +14,9 @@ void read_requirement_file(Request& request, const fs::path& file);
 /// The text of a requirements.txt whose includes are relative to `folder`.
 void read_requirements_text(Request& request, std::string_view text, const fs::path& folder);
 
+/// A file of any of those kinds as UTF-8. Throws if it is larger than such a file can be.
+std::string text_of_requirement_file(const fs::path& file);
+
 /// Whether the file is an environment.yml whose GPU packages come from conda.
 bool asks_for_conda(const fs::path& file);
 

@@ -1,31 +1,43 @@
 #include "util/documents.hpp"
 
+// Each level of a value may add the levels of a dotted key, and all of them cost stack.
+#define TOML_MAX_NESTED_VALUES 32
+#define TOML_ENABLE_FORMATTERS 0
+// Some of toml++'s assertions fail on malformed text that it goes on to refuse, and NDEBUG makes them assumptions.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 #include <yaml-cpp/yaml.h>
 
-#include <sstream>
+#include "util/encoding.hpp"
 
 namespace envresolve {
 namespace {
 
-constexpr std::size_t max_yaml_size = 4 << 20, max_yaml_nodes = 200'000, max_depth = 100;
+constexpr std::size_t max_document_size = 1 << 20, max_depth = 100;
+constexpr std::size_t max_yaml_nodes = 100'000, max_yaml_text = 16 << 20, max_keys = 20'000;
+
+/// Web pages put it in place of a space.
+constexpr std::string_view no_break_space = "\u00A0";
 
 struct YamlBudget {
     std::size_t nodes = max_yaml_nodes;
-    std::size_t bytes = 4 * max_yaml_size;
+    std::size_t bytes = max_yaml_text;
 };
 
 Json from_yaml(const YAML::Node& node, YamlBudget& budget, std::size_t depth) {
     if (depth > max_depth) throw bad_input("the YAML is nested more than {} deep", max_depth);
     if (budget.nodes-- == 0 || node.Scalar().size() > budget.bytes) {
-        throw bad_input("the YAML expands past the limit of {} values or {}", max_yaml_nodes,
-                        byte_size(4 * max_yaml_size));
+        throw bad_input("the YAML expands past the limit of {} values or {}", max_yaml_nodes, byte_size(max_yaml_text));
     }
     budget.bytes -= node.Scalar().size();
     if (node.IsScalar()) return node.Scalar();
     Json value = node.IsMap() ? Json::object() : node.IsSequence() ? Json::array() : Json();
+    if (node.IsMap() && node.size() > max_keys)
+        throw bad_input("a YAML map has more than the limit of {} keys", max_keys);
     for (const auto& item : node) {
         if (node.IsMap()) {
+            from_yaml(item.first, budget, depth + 1);  // A key can be an alias too.
             value[item.first.Scalar()] = from_yaml(item.second, budget, depth + 1);
         } else {
             value.push_back(from_yaml(item, budget, depth + 1));
@@ -34,23 +46,101 @@ Json from_yaml(const YAML::Node& node, YamlBudget& budget, std::size_t depth) {
     return value;
 }
 
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+/// Moves the rest of a TOML string, after its opening `quotes`, to `result`. Escapes what it can of non-ASCII text.
+void move_toml_string(std::string_view& text, std::string_view quotes, std::string& result) {
+    const auto move = [&](std::size_t count) {
+        result += text.substr(0, count);
+        text.remove_prefix(std::min(count, text.size()));
+    };
+    const bool basic = quotes[0] == '"';
+    while (!text.empty() && !text.starts_with(quotes) && (quotes.size() > 1 || text[0] != '\n')) {
+        const auto [code, length] = first_code_point(text);
+        if (basic && length > 1) {
+            result += fmt::format("\\U{:08X}", static_cast<std::uint32_t>(code));
+            text.remove_prefix(length);
+        } else {
+            const bool escape = basic && code == '\\' && text.size() > 1;
+            if (escape && !is_ascii(text[1])) text = "\\?";  // No such escape exists, as the parser will say.
+            move(escape ? 2 : 1);
+        }
+    }
+    // A multi-line string may end with up to two quotes of its own.
+    move(quotes.size() > 1 ? std::min<std::size_t>(text.find_first_not_of(quotes[0]), 5) : 1);
+}
+
+/// The same TOML, clear of two faults in toml++ 3.3: it recurses without limit over a dotted key, and its test for
+/// white space is undefined on letters such as é.
+std::string safe_toml(std::string_view text) {
+    std::string result;
+    for (std::size_t dots = 0; !text.empty();) {
+        const char c = text[0];
+        if (c == '"' || c == '\'') {
+            const auto quotes = text.substr(0, text.starts_with(std::string(3, c)) ? 3 : 1);
+            result += quotes;
+            text.remove_prefix(quotes.size());
+            move_toml_string(text, quotes, result);
+        } else if (c == '#') {
+            consume_while(text, [](char next) { return next != '\n'; });
+        } else if (consume(text, no_break_space)) {
+            result += ' ';
+        } else if (is_ascii(c)) {
+            dots = c == '=' || c == ',' || c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
+            if (dots > max_depth) throw bad_input("the TOML is nested more than {} deep", max_depth);
+            result += c;
+            text.remove_prefix(1);
+        } else {
+            throw bad_input("not valid TOML, at line {}: '{}' may stand only in a string or a comment",
+                            std::ranges::count(result, '\n') + 1, text.substr(0, first_code_point(text).length));
+        }
+    }
+    return result;
+}
+
+Json from_toml(const toml::node& node, std::size_t depth) {
+    if (depth > max_depth) throw bad_input("the TOML is nested more than {} deep", max_depth);
+    if (const auto* table = node.as_table()) {
+        auto object = Json::object();
+        // Its keys are distinct, so none needs looking up.
+        auto& fields = object.get_ref<Json::object_t&>();
+        fields.reserve(table->size());
+        for (const auto& [key, value] : *table) fields.emplace_back(key.str(), from_toml(value, depth + 1));
+        return object;
+    }
+    if (const auto* array = node.as_array()) {
+        auto list = Json::array();
+        for (const auto& value : *array) list.push_back(from_toml(value, depth + 1));
+        return list;
+    }
+    if (node.is_string()) return node.as_string()->get();
+    if (node.is_integer()) return node.as_integer()->get();
+    if (node.is_floating_point()) return node.as_floating_point()->get();
+    if (node.is_boolean()) return node.as_boolean()->get();
+    return nullptr;  // A date or a time, which no file of ours holds.
+}
+
+void check_size(std::string_view text, std::string_view notation) {
+    if (text.size() > max_document_size)
+        throw bad_input("larger than the limit of {} for {}", byte_size(max_document_size), notation);
+}
+
 }  // namespace
 
 Json parse_yaml(std::string_view text) {
-    if (text.size() > max_yaml_size) throw bad_input("larger than the limit of {} for YAML", byte_size(max_yaml_size));
+    check_size(text, "YAML");
     try {
         YamlBudget budget;
-        return from_yaml(YAML::Load(std::string(text)), budget, 0);
+        return from_yaml(YAML::Load(replace_all(text, no_break_space, " ")), budget, 0);
     } catch (const YAML::Exception& error) {
         throw bad_input("not valid YAML, at line {}: {}", error.mark.line + 1, error.msg);
     }
 }
 
 Json parse_toml(std::string_view text) {
+    check_size(text, "TOML");
     try {
-        std::ostringstream json;
-        json << toml::json_formatter(toml::parse(text));
-        return parse_json(json.str());
+        return from_toml(toml::parse(safe_toml(text)), 0);
     } catch (const toml::parse_error& error) {
         throw bad_input("not valid TOML, at line {}: {}", error.source().begin.line, error.description());
     }

@@ -23,7 +23,8 @@ std::string from_wide(std::string_view bytes, std::size_t width, bool big_endian
     std::string text;
     while (!bytes.empty()) {
         char32_t code = next_unit();
-        if (code >= 0xD800 && code < 0xDC00 && !bytes.empty()) {
+        const bool low_follows = width == 2 && !bytes.empty() && (bytes[big_endian ? 0 : 1] & 0xFC) == 0xDC;
+        if (code >= 0xD800 && code < 0xDC00 && low_follows) {
             code = 0x10000 + ((code & 0x3FF) << 10) + (next_unit() & 0x3FF);
         }
         append_utf8(text, code);
@@ -44,6 +45,16 @@ std::string from_narrow(std::string_view bytes) {
         bytes.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return text;
+}
+
+/// Blanks the ``` lines around a file that was copied whole from a Markdown page. Line numbers stay.
+void remove_fence(std::string& text) {
+    const auto content = trim(text);
+    const auto inside = cut(content, "\n").second;
+    if (!content.starts_with("```") || !inside.ends_with("\n```")) return;
+    if (contains(inside.substr(0, inside.size() - 3), "```")) return;
+    const auto start = static_cast<std::size_t>(content.data() - text.data());
+    text = text.substr(0, start) + "\n" + std::string(inside.substr(0, inside.size() - 3));
 }
 
 }  // namespace
@@ -93,11 +104,14 @@ std::string decode_text(std::string_view bytes) {
         case Encoding::utf32_little: text = from_wide(bytes, 4, false); break;
         case Encoding::utf32_big: text = from_wide(bytes, 4, true); break;
     }
+    if (text.ends_with("\r\0\n\0"sv))
+        throw bad_input("it mixes UTF-8 and UTF-16, as PowerShell's >> leaves a file; save it again as UTF-8");
     if (text.find('\0') != text.npos) throw bad_input("this is binary data, not text");
     // Joined files carry a byte-order mark in the middle, and DOS editors end a file with Ctrl-Z.
     text = replace_all(replace_all(text, "\xEF\xBB\xBF", ""), "\r\n", "\n");
     std::ranges::replace(text, '\r', '\n');
     if (text.ends_with('\x1A')) text.pop_back();
+    remove_fence(text);
     return text;
 }
 

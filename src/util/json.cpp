@@ -3,7 +3,30 @@
 namespace envresolve {
 namespace {
 
-constexpr int max_depth = 100;
+constexpr std::size_t max_depth = 100;
+/// Keys are kept in order, so each new one is compared with all before it.
+constexpr std::size_t max_keys = 20'000;
+
+/// Checks the limits before the parser spends time or stack on the text. Faults of syntax are left to the parser.
+void check_limits(std::string_view text) {
+    std::vector<std::size_t> keys{0};
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '"') {
+            for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
+        } else if (c == '/') {
+            const bool block = text.substr(i).starts_with("/*");
+            i = std::min(block ? text.find("*/", i + 2) : text.find_first_of("\r\n", i), text.size()) + (block ? 1 : 0);
+        } else if (c == '[' || c == '{') {
+            if (keys.size() > max_depth) throw bad_input("the JSON is nested more than {} deep", max_depth);
+            keys.push_back(0);
+        } else if ((c == ']' || c == '}') && keys.size() > 1) {
+            keys.pop_back();
+        } else if (c == ':' && ++keys.back() > max_keys) {
+            throw bad_input("a JSON object has more than the limit of {} keys", max_keys);
+        }
+    }
+}
 
 Error wrong_type(std::string_view key, std::string_view wanted, const Json& value) {
     return bad_input("\"{}\" must be {}, not {}", key, wanted,
@@ -13,24 +36,9 @@ Error wrong_type(std::string_view key, std::string_view wanted, const Json& valu
 }  // namespace
 
 Json parse_json(std::string_view text) {
-    const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
-        if (depth > max_depth) throw bad_input("the JSON is nested more than {} deep", max_depth);
-        return true;
-    };
-    // The callback makes parsing quadratic in a list's length, so it runs only on text that could be too deep.
-    int depth = 0;
-    int deepest = 0;
-    bool in_string = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '"') in_string = !in_string;
-        if (in_string && c == '\\') ++i;
-        if (!in_string && (c == '[' || c == '{')) deepest = std::max(deepest, ++depth);
-        if (!in_string && (c == ']' || c == '}')) --depth;
-        if (!in_string && c == '/') deepest = max_depth + 1;
-    }
+    check_limits(text);
     try {
-        return Json::parse(text, deepest > max_depth ? Json::parser_callback_t(limit_depth) : nullptr, true, true);
+        return Json::parse(text, nullptr, true, true);
     } catch (const Json::exception& error) {
         throw bad_input("not valid JSON: {}", cut(error.what(), "] ").second.substr(0, 300));
     }
