@@ -1,0 +1,18 @@
+#include "net/index_page.hpp"
+
+#include "net/url.hpp"
+#include "support/target.hpp"
+
+void envresolve::fuzz(std::string_view input) {
+    // The input cannot spell the password, so it can reach a link only from the page's address.
+    const std::string password = "password-of-the-index";
+    if (contains(input, "password")) return;
+    const auto origin = "https://user:" + password + "@index.invalid";
+    for (const auto& file : parse_index_page({origin + "/simple/demo/", "", std::string(input)})) {
+        expect(!local_path_of(file.url), "a page leads to no local file");
+        if (!contains(file.url, password)) continue;
+        const auto rest = file.url.substr(std::min(origin.size(), file.url.size()), 1);
+        expect(file.url.starts_with(origin) && contains("/?#", rest), "credentials stay with their host");
+        expect(!contains(without_credentials(file.url), password), "credentials are not shown");
+    }
+}

@@ -1,0 +1,76 @@
+"""Writes the inputs that the fuzzers start from. usage: seeds.py FOLDER"""
+
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+from support.binaries import dll, fatbin, library
+from support.packages import conda_package, conda_record, tarred, wheel, zipped
+from support.program import ROOT, SAMPLES
+
+CODE = fatbin("sm_80 sm_90a:zstd compute_90@8.4:lz4", bytes(8))
+METADATA = "Name: torch\nVersion: 2.7.1+cu126\nRequires-Dist: numpy\n"
+PTX = "// Cuda compilation tools, release 12.4, V12.4.131\n.version 8.4\n.target sm_90a\n"
+GPU = {"name": "Tesla V100", "capability": "7.0", "driver": "535.54.03"}
+MACHINE = {"driver": "580.82", "python": "3.12", "platform": "linux-x86_64", "glibc": "2.28", "gpus": [GPU]}
+
+REQUIREMENTS = [
+    "v1!2.7.1rc1.post2.dev3+cu126.01\n2.7",
+    ">=1.0, !=1.5.*, ~=2.1, <3, ===x\n2.2",
+    "python_version < '3.9' and (extra == 'a_b' or 'x' not in sys.platform)\n3.13t",
+    'Torch[a, b] (>=2,<3) ; os_name != "nt"',
+    "demo @ https://host.invalid/demo.whl ; extra == 'x'",
+    "torch-2.7.1+cu126-1-cp39.py3-abi3-manylinux2014_x86_64.manylinux_2_28_x86_64.whl\ncp312",
+]
+REQUIREMENT_FILES = [
+    "-i https://host.invalid/simple --pre\ntorch==2.7.1 \\\n --hash=sha256:00 # c\n-e .\n./a-1-py3-none-any.whl\n${A}",
+    "--extra-index-url=https://host.invalid/whl/cu126\n-f .\na @ file:///b ; os_name == 'nt'\n-c other\n-r input\n",
+    "torch\r\nnumpy<2\r\n".encode("utf-16"),
+    "channels: [a]\ndependencies:\n- python=3.11\n- &a c::pytorch=2.5.*=cuda126*\n- *a\n- pip:\n  - jax[cuda12]\n",
+    '[project]\ndependencies = ["torch"]\n[tool.uv]\nconstraint-dependencies = ["numpy<2"]\n',
+    '[tool.poetry.dependencies]\na = "^0.2"\nb = {version = "~1.2", extras = ["c"], optional = false, python = "<3"}\n'
+    'c = [{git = "https://host.invalid/c", rev = "1", markers = "os_name == \'nt\'"}]\n',
+]
+PAGES = [
+    '<!-- c --><base href="//index.invalid/a/"><A HREF=\'../b%2B.whl#sha256=AB\' data-requires-python="&gt;=3&#x2e;9" '
+    'data-yanked data-core-metadata=true><a href="https://other.invalid/t/k/c.whl?q"><a href=file:///d>',
+    '{"files": [{"filename": "a.whl", "url": "/a.whl", "hashes": {"sha256": "00"}, "yanked": "why", '
+    '"requires-python": ">=3", "core-metadata": {}}]}',
+]
+
+
+def seeds():
+    small = ("-s", "-Wl,-z,noseparate-code,-z,max-page-size=16,-z,norelro,-soname,a.so,-rpath,$ORIGIN")
+    members = {"torch/a.fatbin": CODE, "torch/version.py": "cuda = '12.6'\nhip = None\n", "bin/ptxas": PTX}
+    record = conda_record("pytorch", "2.5.1", "cuda126_py312_0", ["python >=3.12,<3.13.0a0", "cuda-version >=12.6"])
+    rows = (ROOT / "data/matrix/torch.jsonl").read_text().splitlines()
+    return {
+        "elf": [library(CODE, CODE, source="#include <string>\nstd::string f() { return {9, 1}; }", options=small)],
+        "pe": [dll(CODE, ("KERNEL32.dll", "cudart64_12.dll"))],
+        "fatbin": [CODE * 13, PTX, *(path.read_bytes() for path in (SAMPLES / "driver-truth").glob("*90*.fatbin"))],
+        "archive": [
+            wheel("torch", "2.7.1", members).content,
+            zipped(members | {"torch-2.7.1.dist-info/METADATA": METADATA}, zipfile.ZIP_STORED),
+            conda_package(record, members).content,
+            tarred({"info/index.json": json.dumps(record), "t.dist-info/METADATA": METADATA}).rstrip(b"\0")
+            + bytes(1536),
+        ],
+        "requirement": REQUIREMENTS,
+        "requirement_file": REQUIREMENT_FILES,
+        "index_page": PAGES,
+        "profile": [
+            json.dumps({"format": "envresolve-host", "version": 1} | MACHINE),
+            json.dumps({"format": "envresolve-fleet", "version": 1, "kinds": [MACHINE | {"labels": {"a": "b"}}] * 2}),
+            json.dumps({"schema": 1, "target": MACHINE, "gpus": [GPU]}),
+            *rows[1::200],
+        ],
+    }
+
+
+if __name__ == "__main__":
+    for name, inputs in seeds().items():
+        folder = Path(sys.argv[1], name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(inputs):
+            (folder / f"seed-{number}").write_bytes(content if isinstance(content, bytes) else content.encode())
