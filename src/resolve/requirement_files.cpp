@@ -1,6 +1,7 @@
 #include "resolve/requirement_files.hpp"
 
 #include "package/family.hpp"
+#include "package/known_libraries.hpp"
 #include "resolve/need.hpp"
 #include "resolve/project_file.hpp"
 #include "util/documents.hpp"
@@ -76,10 +77,33 @@ CondaEnvironment parse_environment(std::string_view text) {
     return environment;
 }
 
+/// conda exports every package as name=version=build. Those builds belong to the old CUDA and the old channels.
+Strings without_exported_builds(Request& request, const Strings& specs) {
+    Strings kept;
+    for (const auto& spec : specs) {
+        const auto parts = split(spec, '=');
+        const bool exported = parts.size() == 3 && !parts[1].empty() && spec.find_first_of("*<>!~ ") == spec.npos;
+        const auto name = lower(parts[0]);
+        if (!exported || is_selector(name) || has_gpu_builds(name)) {
+            kept.push_back(spec);
+            continue;
+        }
+        add_unique(request.notes, note(Cause::unknown,
+                                       "exported build strings and CUDA libraries are set aside, "
+                                       "since the GPU packages are chosen anew"));
+        const bool of_cuda =
+            (name.starts_with("cuda-") && name != "cuda-python") || !known_library(name).component.empty();
+        // Names such as _libgcc_mutex are a channel's own bookkeeping.
+        if (!of_cuda && !name.starts_with('_')) kept.push_back(fmt::format("{}={}", name, parts[1]));
+    }
+    return kept;
+}
+
 void read_environment(Request& request, const CondaEnvironment& environment, const fs::path& folder) {
     const auto gpu_spec = [](const auto& spec) { return has_gpu_builds(must(parse_conda_spec(spec)).name()); };
-    const bool translated = !request.wants_conda() && std::ranges::any_of(environment.specs, gpu_spec);
-    for (const auto& spec : environment.specs) {
+    const bool chosen_anew = std::ranges::any_of(environment.specs, gpu_spec);
+    const bool translated = chosen_anew && !request.wants_conda();
+    for (const auto& spec : chosen_anew ? without_exported_builds(request, environment.specs) : environment.specs) {
         const auto requirement = must(parse_conda_spec(spec)).requirement;
         const auto& clauses = requirement.specifier.clauses;
         if (requirement.name == "python") {
@@ -92,8 +116,6 @@ void read_environment(Request& request, const CondaEnvironment& environment, con
         } else if (is_selector(requirement.name)) {
             request.notes.push_back(
                 note(Cause::unknown, fmt::format("{} is set aside, since the CUDA is chosen for the GPU", spec)));
-        } else if (translated && requirement.name.starts_with('_')) {
-            continue;  // conda's own bookkeeping, such as _libgcc_mutex, has no like on PyPI.
         } else if (has_gpu_builds(requirement.name) || (translated && requirement.name != "pip")) {
             request.requirements.push_back(requirement);
         } else if (requirement.name != "pip") {
@@ -108,7 +130,12 @@ void read_environment(Request& request, const CondaEnvironment& environment, con
     located("pip", [&] {
         read_requirements_text(request.wants_conda() ? for_pip : request, join(environment.pip_lines, "\n"), folder);
     });
-    for (const auto& requirement : for_pip.requirements) request.pip_arguments.push_back({requirement.str()});
+    for (const auto& requirement : for_pip.requirements) {
+        request.pip_arguments.push_back({requirement.str()});
+        if (!has_gpu_builds(requirement.name)) continue;
+        request.notes.push_back(note(
+            Cause::unknown, requirement.name + " is left to pip and was not checked; --installer pip chooses it too"));
+    }
     for (const auto& page : for_pip.indexes.links()) request.pip_arguments.push_back({"--find-links", page});
     for (const auto& index : for_pip.indexes.extras()) request.pip_arguments.push_back({"--extra-index-url", index});
     if (const auto index = for_pip.indexes.given("pypi"); !index.empty())

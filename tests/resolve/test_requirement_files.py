@@ -190,6 +190,15 @@ def test_an_environment_file_keeps_its_conda_and_pip_parts(suggest):
     assert words(report)[-3:] == ["rich", "--index-url", "https://index.invalid/simple"]
 
 
+def test_an_exported_environment_does_not_keep_the_old_cuda(suggest):
+    exported = "  - cuda-cudart=12.1.105=0\n  - libcublas=12.1.0.26=0\n  - zlib=1.2.13=h5eee18b_1\n  - pip\n"
+    report = suggest({"e.yml": ENVIRONMENT.replace("  - pip\n", exported).replace("rich", "xformers")}, python=None)
+    assert "zlib=1.2.13" in shlex.split(report["commands"][0])
+    assert not [name for name in ("cudart", "libcublas", "mutex") if name in report["command"]]
+    assert noted(report, "exported build strings and CUDA libraries are set aside")
+    assert noted(report, "xformers is left to pip and was not checked")
+
+
 def test_the_output_of_conda_list_is_read(suggest):
     report = suggest({"requirements.txt": CONDA_LIST}, python=None)
     assert (report["target"]["python"], versions(report)["torch"]) == ("3.10", "2.5.1")
