@@ -5,10 +5,14 @@ import os
 import subprocess
 from pathlib import Path
 
+from jsonschema import Draft202012Validator
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 BINARY = BUILD / "envresolve"
 SAMPLES = ROOT / "tests" / "samples"
+
+SCHEMA = Draft202012Validator(json.loads((ROOT / "docs/output.schema.json").read_text()))
 
 # Settings of the machine that runs the tests must not reach the program.
 FOREIGN = ("PIP_", "UV_", "CONDA", "MAMBA", "CUDA_", "XDG_", "VIRTUAL_ENV", "LD_", "PYTHON", "ENVRESOLVE_", "SLURM")
@@ -48,7 +52,10 @@ class Program:
         return done
 
     def json(self, *arguments, **options):
-        return json.loads(self(*arguments, "--json", **options).stdout)
+        """Every report that any test reads is held to the published schema."""
+        report = json.loads(self(*arguments, "--json", **options).stdout)
+        SCHEMA.validate(report)
+        return report
 
     def start(self, *arguments, env=None, **options):
         command = [BINARY, *map(str, arguments)]

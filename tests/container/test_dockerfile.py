@@ -1,0 +1,86 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from support.packages import wheel
+from support.program import SAMPLES
+from support.stock import TARGET, stock
+
+OFFLINE = ("--offline", "--python", "3.12")
+
+
+def lint(text):
+    if not shutil.which("hadolint"):
+        pytest.skip("needs hadolint")
+    done = subprocess.run(["hadolint", "-"], input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + text
+
+
+def instructions(text):
+    return [line for line in text.splitlines() if line[:1].isupper()]
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_layers_are_hashed_and_ordered_and_the_user_is_not_root(envresolve, index, installer):
+    flags, _ = stock(envresolve, index)
+    for name in ("uv", "triton", "nvidia-cublas-cu12"):
+        index.add(wheel(name, "1.0"))
+    text = envresolve(
+        "dockerfile", "torch", "triton==1.0", "nvidia-cublas-cu12==1.0", *TARGET, *flags, "--installer", installer
+    ).stdout
+    assert instructions(text)[0] == "FROM python:3.12-slim-bookworm AS packages"
+    assert (
+        text.index("install -y --no-install-recommends gcc")
+        < text.index("'nvidia-cublas")
+        < text.index("'torch @")
+        < text.index("'helper==")
+    )
+    assert text.count("--hash=sha256:") == 4 + (installer == "uv")
+    assert "USER 10001" in instructions(text)[-3:]
+    lint(text)
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv", "conda"])
+def test_offline_it_pins_versions_and_says_that_hashes_are_missing(envresolve, installer):
+    done = envresolve("dockerfile", "torch==2.8.0", "--gpu", "V100", *OFFLINE, "--installer", installer)
+    assert "torch=" in done.stdout
+    assert "hashes are not" in done.stderr
+    lint(done.stdout)
+
+
+@pytest.mark.parametrize(("driver", "tag"), [("535", "12.2.2"), ("580", "12.8.1")])
+def test_a_devel_stage_is_only_for_compiling_and_admits_the_driver(envresolve, driver, tag):
+    text = envresolve("dockerfile", "torch==2.10.0", "flash-attn", "--gpu", "A100", "--driver", driver, *OFFLINE).stdout
+    assert instructions(text)[0] == f"FROM nvidia/cuda:{tag}-devel-ubuntu22.04 AS cuda"
+    assert "TORCH_CUDA_ARCH_LIST=8.0 FLASH_ATTN_CUDA_ARCHS=80" in text
+    lint(text)
+
+
+def test_the_base_image_gives_the_python_and_glibc(envresolve):
+    target = envresolve.json("dockerfile", "--gpu", "A100", "--offline", "--base-image", "python:3.9-slim-bullseye")[
+        "target"
+    ]
+    assert (target["python"], target["glibc"]) == ("3.9", "2.31")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("--base-image", "x\nRUN id"),
+        ("--base-image", "$(id)"),
+        ("--base-image=-x",),
+        ("x @ http://h/{{y}}.tar.gz",),
+        ("--platform", "windows-x86_64"),
+    ],
+)
+def test_what_cannot_stay_text_is_refused(envresolve, arguments):
+    assert envresolve("dockerfile", "torch", "--gpu", "A100", *OFFLINE, *arguments, code=2).stdout == ""
+
+
+def test_a_line_break_in_a_name_cannot_leave_its_comment(envresolve):
+    lock = json.loads((SAMPLES / "lock-v1.json").read_text())
+    lock["gpus"][0]["name"] = "V100\nRUN id"
+    (envresolve.folder / "odd.lock").write_text(json.dumps(lock))
+    assert "RUN id" not in "".join(instructions(envresolve("dockerfile", "--lock", "odd.lock").stdout))

@@ -1,0 +1,80 @@
+"""Printed commands, run as printed by real installers."""
+
+import subprocess
+import sys
+
+import pytest
+
+from support.binaries import library
+from support.packages import conda_package, conda_record, torch_wheel, wheel
+from support.program import causes, chosen
+
+TARGET = ("--driver", "580", "--python", "3.12")
+
+
+class Shell:
+    def __init__(self, envresolve):
+        self.prefix = envresolve.folder / "venv"
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", self.prefix], check=True)
+        (self.prefix / "bin/pip").write_text(f'#!/bin/sh\nexec {sys.executable} -m pip --python {self.prefix} "$@"\n')
+        (self.prefix / "bin/pip").chmod(0o755)
+        self.env = envresolve.env | {"VIRTUAL_ENV": str(self.prefix), "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+        self.env["PATH"] = f"{self.prefix}/bin:{self.env['PATH']}"
+
+    def __call__(self, command):
+        done = subprocess.run(command, shell=True, env=self.env, capture_output=True, text=True, cwd=self.prefix)
+        assert done.returncode == 0, command + "\n" + done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def torch_cuda(self):
+        return self("python -B -c 'import torch.version; print(torch.version.cuda)'")
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize(("gpu", "cuda"), [("V100", "12.6"), ("H100", "13.0")])
+def test_the_command_replaces_a_wrong_variant_of_the_same_version(envresolve, index, installer, gpu, cuda):
+    index.add(torch_wheel("9.0.0", "13.0", "sm_80 sm_90"))
+    index.add(torch_wheel("9.0.0+cu126", "12.6", "sm_70 sm_90"), under="whl/cu126")
+    indexes = ("--index-url", index.url, "--index-url", f"pytorch={index.root}/whl")
+    envresolve("matrix", "update", "torch==9.0.0", *indexes)
+    shell = Shell(envresolve)
+    shell(f"pip install {torch_wheel('9.0.0+cpu', None, '').save(envresolve.folder)}")
+    shell(envresolve("suggest", "-q", "torch", "--gpu", gpu, *TARGET, *indexes, "--installer", installer).stdout)
+    assert shell.torch_cuda() == cuda
+
+
+def test_micromamba_installs_the_build_that_was_named(envresolve, index):
+    index.add_conda(record := conda_record("python", "3.12.0", "0"), conda_package(record, {}))
+    for cuda, images in (("126", "sm_70 sm_90"), ("130", "sm_90")):
+        needs = ["python >=3.12,<3.13.0a0", f"__cuda >={cuda[:2]}"]
+        record = conda_record("pytorch", "9.0.0", f"cuda{cuda}_py312_0", needs)
+        channel = index.add_conda(record, conda_package(record, {"lib/libtorch_cuda.so": library(images)}))
+    source = ("--installer", "micromamba", "--index-url", channel)
+    envresolve("matrix", "update", "torch", *source)
+    command = envresolve("suggest", "-q", "torch", "--gpu", "V100", *TARGET, *source).stdout
+    prefix = envresolve.folder / "conda"
+    env = envresolve.env | {"CONDA_PREFIX": str(prefix), "MAMBA_ALWAYS_YES": "true"}
+    subprocess.run(f"micromamba create -q -p {prefix} && {command}", shell=True, env=env, check=True)
+    assert (prefix / "conda-meta/pytorch-9.0.0-cuda126_py312_0.json").exists()
+    assert envresolve.json("check", prefix, "--gpu", "V100")["verdict"] == "native"
+
+
+def test_a_package_that_the_matrix_lacks_is_inspected_on_demand(envresolve, index):
+    index.add(wheel("kernels", "2.0", {"kernels/_C.so": library("sm_80 sm_90")}))
+    index.add(wheel("kernels", "1.0", {"kernels/_C.so": library("sm_70 sm_80")}))
+    index.add(wheel("plain", "1.0"))
+    report = envresolve.json("suggest", "kernels", "plain>=1", "--gpu", "V100", *TARGET, "--index-url", index.url)
+    assert chosen(report) == {"kernels": "1.0"}
+    assert report["command"] == f"pip install kernels==1.0 'plain>=1' --index-url {index.url}"
+
+
+def test_a_package_that_needs_torch_gets_the_right_one(envresolve, index):
+    index.add(wheel("trainer", "1.0", requires=["torch>=2"]))
+    report = envresolve.json("suggest", "trainer", "--gpu", "V100", *TARGET, "--index-url", index.url)
+    assert chosen(report) == {"torch": "2.14.1 cu126"}
+
+
+def test_offline_an_unknown_package_is_not_looked_up_and_not_vouched_for(envresolve, index):
+    report = envresolve.json("suggest", "torhc", "--gpu", "V100", "--offline", "--index-url", index.url, code=3)
+    assert (causes(report), index.requests) == (["unknown"], [])
+    assert report["findings"][0]["evidence"] == ["did you mean torch?"]

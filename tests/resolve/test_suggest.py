@@ -1,0 +1,235 @@
+"""Choices from the built-in matrix. Expectations name releases whose successors cannot change the answer."""
+
+import json
+import random
+import shlex
+
+import pytest
+
+from support.program import ROOT, causes, chosen, driver
+
+
+@pytest.fixture
+def suggest(envresolve):
+    return lambda line, **options: envresolve.json("suggest", "--offline", *shlex.split(line), **options)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("torch --gpu V100 --driver 580 --python 3.12", {"torch": "2.14.1 cu126"}),
+        ("torch --gpu 'RTX 5090' --driver 570 --python 3.12", {"torch": "2.13.0 cu129"}),
+        ("torch --gpu V100 --gpu H100 --python 3.12", {"torch": "2.14.1 cu126"}),
+        ("torch --gpu V100 --gpu B200 --driver 580 --python 3.12", {"torch": "2.10.0 cu128"}),
+        ("torch --gpu rtx3090 --driver 455.38 --python 3.7", {"torch": "1.13.1 cu117"}),
+        ("torch --gpu K80 --python 3.9", {"torch": "2.7.1 cu118"}),
+        ("torch==2.8.0+cu128 --gpu A100 --python 3.12", {"torch": "2.8.0 cu128"}),
+        ("torch==2.6.0 --gpu A100 --driver 470.82 --python 3.12", {"torch": "2.6.0 cu118"}),
+        ("torch==2.7.1 --cpu --python 3.12", {"torch": "2.7.1 cpu"}),
+        ("torch==2.7.1 --gpu 4090 --platform windows-x86_64 --python 3.12", {"torch": "2.7.1 cu128"}),
+        (
+            "torch==1.1.0 torchvision==0.3.0 --gpu P100 --driver 410.72 --python 3.7",
+            {"torch": "1.1.0 cu100", "torchvision": "0.3.0 cu100"},
+        ),
+        (
+            "torch==1.5.0 torchaudio==0.5.0 --gpu 'Titan Xp' --python 3.8",
+            {"torch": "1.5.0 cu102", "torchaudio": "0.5.0"},
+        ),
+        (
+            "torchvision torchaudio --gpu V100 --python 3.12",
+            {"torch": "2.14.1 cu126", "torchvision": "0.29.1 cu126", "torchaudio": "2.11.0 cu126"},
+        ),
+    ],
+)
+def test_the_build_that_suits_the_target_is_chosen(suggest, line, expected):
+    report = suggest(line + " --glibc 2.36")
+    assert chosen(report) == expected
+    assert (report["verdict"], causes(report)) == ("native", [])
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        (
+            "torch==2.7.1 tqdm --gpu 5090 --python 3.12",
+            "pip install torch==2.7.1+cu128 --index-url {0}/cu128 && pip install torch==2.7.1+cu128 tqdm",
+        ),
+        (
+            "torch==1.12.1 --gpu 3090 --driver 470.82 --python 3.9",
+            "pip install torch==1.12.1+cu113 'numpy<2' 'setuptools<70' --extra-index-url {0}/cu113",
+        ),
+        (
+            "torch==1.8.1 --gpu 3090 --python 3.8",
+            "pip install torch==1.8.1+cu111 'numpy<2' --find-links {0}/torch_stable.html",
+        ),
+        (
+            "torch==1.1.0 --gpu P100 --driver 410.72 --python 3.7",
+            "pip install --force-reinstall --no-deps {0}/cu100/torch-1.1.0-cp37-cp37m-linux_x86_64.whl"
+            " && pip install torch==1.1.0 'numpy<2'",
+        ),
+        (
+            "torch==2.8.0 --gpu H100 --python 3.12 --installer uv",
+            "uv pip install --reinstall-package torch torch==2.8.0",
+        ),
+    ],
+)
+def test_each_era_has_its_own_spelling(envresolve, line, command):
+    printed = envresolve("suggest", "--quiet", "--offline", "--glibc", "2.36", *shlex.split(line)).stdout
+    assert printed == command.format("https://download.pytorch.org/whl") + "\n"
+
+
+def test_pins_that_cannot_run_give_the_reason_and_the_smallest_changes(envresolve):
+    line = "suggest torch==1.5.0 torchaudio==0.5.0 --gpu 'RTX 3090' --driver 470.82 --python 3.8 --glibc 2.31"
+    assert envresolve(*shlex.split(line), code=1).stdout == (
+        "No build of torch==1.5.0 and torchaudio==0.5.0 runs on GeForce RTX 3090 (sm_86).\n"
+        "error: torch 1.5.0 (cu102) has no machine code for GeForce RTX 3090 (sm_86), and its PTX is no help: "
+        "the cuDNN 7 inside it gives wrong results on Ampere and later [arch-too-new]\n"
+        "  it is declared to hold sm_37 sm_50 sm_60 sm_61 sm_70 sm_75 compute_37\n"
+        "Target: GeForce RTX 3090 (sm_86), driver 470.82, Python 3.8, linux-x86_64 (assumed), glibc 2.31\n"
+        "Smallest changes that work:\n"
+        "  keep the GPU, move to torch 1.7.0+cu110 and torchaudio 0.7.0\n"
+        "    pip install torch==1.7.0+cu110 torchaudio==0.7.0 'numpy<2' "
+        "--find-links https://download.pytorch.org/whl/torch_stable.html\n"
+        "  keep the pins, use another GPU: sm_37 to sm_75, such as Titan Xp, V100 or T4\n"
+    )
+
+
+def test_without_a_gpu_or_flags_nothing_is_chosen(envresolve):
+    done = envresolve("suggest", code=3, env=driver(gpus=""))
+    assert done.stdout == ""
+    assert "--gpu V100" in done.stderr
+
+
+def test_this_machine_is_the_default_target(suggest):
+    report = suggest("--python 3.12 --glibc 2.36", env=driver("Tesla V100-SXM2-32GB|7.0"))
+    assert (chosen(report), report["target"]["assumed"]) == ({"torch": "2.14.1 cu126"}, [])
+
+
+def test_an_assumed_driver_comes_with_the_range_that_the_answer_needs(suggest):
+    report = suggest("torch --gpu V100 --python 3.12 --glibc 2.36")
+    assert (report["target"]["driver"], report["drivers"]) == ("580", "525.60.13 to 580")
+    assert "driver" in report["target"]["assumed"]
+
+
+def test_a_python_that_holds_the_release_back_is_named(suggest):
+    report = suggest("torch<2.9 --gpu A100 --python 3.8 --glibc 2.36")
+    assert chosen(report) == {"torch": "2.4.1 cu121"}
+    assert report["alternatives"][0]["change"] == "use Python 3.9 for torch 2.8.0 (cu128)"
+
+
+def test_an_old_glibc_holds_the_release_back(suggest):
+    report = suggest("torch --gpu A100 --python 3.11 --glibc 2.17")
+    assert chosen(report) == {"torch": "2.6.0 cu124"}
+    assert "needs glibc 2.28" in report["passed_over"][0]
+
+
+def test_a_release_that_draws_a_warning_is_only_an_alternative(suggest):
+    report = suggest("torch<2.17 --gpu H100 --driver 580 --python 3.12 --glibc 2.36")
+    assert chosen(report) == {"torch": "2.14.1 cu130"}
+    assert chosen(report["alternatives"][0]) == {"torch": "2.16.0 cu132"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("--gpu V100 --driver 590", "driver-too-new"),
+        ("--gpu 5090 --driver 535", "driver-too-old"),
+        ("torch==2.15.0 --gpu V100", "arch-too-old"),
+        ("torch==2.4.1 --gpu 5090", "arch-too-new"),
+        ("torch==1.13.1 --gpu A100", "python-mismatch"),
+        ("torch==2.8.0 torchvision==0.20.1 --gpu A100", "package-mismatch"),
+        ("torch==2.2.2 numpy>=2 --gpu A100", "package-mismatch"),
+        ("torch==2.7.1+cpu --gpu A100", "cpu-only-build"),
+        ("torch==1.5.7 --gpu V100", "package-mismatch"),
+        ("flash-attn --gpu T4", "arch-too-old"),
+    ],
+)
+def test_a_request_that_nothing_meets_fails_with_its_cause(suggest, line, cause):
+    report = suggest(line + " --python 3.12 --glibc 2.36", code=1)
+    assert (causes(report, "error"), report["commands"]) == ([cause], [])
+    assert report["alternatives"]
+
+
+@pytest.mark.parametrize("driver_version", ["535", "550", "570", "580"])
+@pytest.mark.parametrize("names", ["vllm", "torch jax", "torch xformers flash-attn", "torch onnxruntime-gpu cupy"])
+def test_a_set_shares_one_cuda_major_that_the_driver_has(suggest, names, driver_version):
+    report = suggest(f"{names} --gpu A100 --driver {driver_version} --python 3.12 --glibc 2.36")
+    majors = {package["cuda"].split(".")[0] for package in report["packages"] if "cuda" in package}
+    assert len(majors) == 1
+    assert majors == {"12"} or driver_version == "580"
+
+
+def test_jax_on_volta_is_held_to_the_last_cudnn_that_has_it(suggest):
+    report = suggest("jax --gpu V100 --python 3.12 --glibc 2.36")
+    assert "jax[cuda12]==" in report["command"]
+    assert "nvidia-cudnn-cu12==9.10.2.21" in report["command"]
+
+
+def test_where_no_wheel_exists_the_command_compiles_for_the_target(suggest):
+    report = suggest("torch==2.10.0 flash-attn --gpu A10 --gpu H100 --python 3.12 --glibc 2.36")
+    assert report["commands"][-1].startswith(
+        "CUDA_HOME=/usr/local/cuda-12.8 FORCE_CUDA=1 FLASH_ATTN_CUDA_ARCHS='80;90' "
+    )
+    assert "--no-build-isolation" in report["commands"][-1]
+
+
+def test_pyg_extensions_come_from_the_page_of_their_torch(suggest):
+    report = suggest("torch==2.5.1 torch-scatter --gpu A100 --python 3.12 --glibc 2.36")
+    assert "--no-index torch-scatter --find-links https://data.pyg.org/whl/torch-2.5.0+cu124.html" in report["command"]
+
+
+def test_conda_gets_exact_builds_and_is_told_of_the_other_machine(suggest):
+    command = suggest("torch==2.10.0 --installer mamba --gpu V100 --driver 535 --python 3.13")["command"]
+    assert command.startswith("CONDA_OVERRIDE_CUDA=12.2 mamba install --override-channels -c conda-forge ")
+    assert " pytorch=2.10.0=cuda129_mkl_py313_" in command
+
+
+def test_old_releases_come_from_the_pytorch_channel(suggest):
+    command = suggest("torch==1.13.1 torchvision --installer mamba --gpu A100 --python 3.9")["command"]
+    words = set(shlex.split(command))
+    assert {"pytorch=1.13.1=py3.9_cuda11.7*", "pytorch-cuda=11.7", "mkl<2024.1", "nvidia"} <= words
+    assert "torchvision=0.14.1=py39_cu117*" in words
+
+
+def test_credentials_stay_out_of_the_command(envresolve):
+    done = envresolve("suggest", "--gpu", "H100", "--index-url", "https://me:secret@mirror.test/simple", "--verbose")
+    assert "--index-url https://mirror.test/simple" in done.stdout
+    assert "secret" not in done.stdout + done.stderr
+
+
+def random_target(generator):
+    gpus = "K80 M60 P100 V100 T4 A100 A10 L4 H100 B200 5090".split()
+    return [
+        *("--gpu", generator.choice(gpus)),
+        *("--driver", generator.choice("450.80.02 470 510 535 550 570 580 610".split())),
+        *("--python", generator.choice("3.7 3.9 3.11 3.13".split())),
+        *("--glibc", generator.choice("2.17 2.28 2.39".split())),
+    ], generator.choice(gpus)
+
+
+def stored_row(package):
+    for line in (ROOT / "data/matrix/torch.jsonl").read_text().splitlines()[1:]:
+        row = json.loads(line)
+        if (row["version"].split("+")[0], row["index"], row["platform"]) == (
+            package["version"],
+            package["index"],
+            "linux-x86_64",
+        ):
+            return row
+    raise LookupError(package)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_pick_has_code_for_its_gpu_and_another_gpu_never_makes_it_newer(envresolve, seed):
+    target, other_gpu = random_target(random.Random(seed))
+    one = envresolve.json("suggest", "--offline", *target, code=None)
+    both = envresolve.json("suggest", "--offline", *target, "--gpu", other_gpu, code=None)
+    if one["verdict"] != "native":
+        assert both["verdict"] != "native"
+        return
+    major, minor = map(int, one["gpus"][0]["capability"].split("."))
+    shapes = [shape for library in stored_row(one["packages"][0])["libraries"] for shape in library["shapes"]]
+    assert any(f"sm_{major}{lower}" in shape for shape in shapes for lower in range(minor + 1))
+    if both["verdict"] == "native" and not causes(both):
+        release = [tuple(map(int, report["packages"][0]["version"].split(".")[:3])) for report in (one, both)]
+        assert release[1] <= release[0]
