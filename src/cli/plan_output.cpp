@@ -16,7 +16,7 @@ void print_answer(const Plan& plan, const Target& target) {
     for (const auto& pick : plan.solution.picks) {
         const auto& build = *pick.build;
         if (!is_named(pick) && family_of(build.name).is_support()) continue;
-        const auto* baseline = baseline_of(build);
+        const auto* baseline = family_of(build.name).follows_torch_cuda ? nullptr : baseline_of(build);
         print_line("  {}: {}, from {}{}{}", build.label(), name_of(build.evidence),
                    build.is_source() ? "source" : build.index,
                    baseline != nullptr ? "; holds " + join(baseline->targets(), " ") : "",

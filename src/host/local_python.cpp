@@ -33,7 +33,7 @@ std::optional<fs::path> activated_prefix() {
     const auto program = python_on_path();
     const auto on_path = program ? program->parent_path().parent_path() : fs::path();
     // With both activated, the one that comes first on the PATH is in use.
-    if (program && (is_file(on_path / "pyvenv.cfg") || is_folder(on_path / "conda-meta"))) return on_path;
+    if (program && (is_file(on_path / "pyvenv.cfg") || variable("CONDA_PREFIX") == on_path.native())) return on_path;
     if (const auto prefix = variable("VIRTUAL_ENV")) return *prefix;
     if (const auto prefix = variable("CONDA_PREFIX")) return *prefix;
     return std::nullopt;

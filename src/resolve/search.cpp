@@ -173,10 +173,10 @@ private:
             }
         }
         if (reasons.empty()) return support ? assume_support(need, budget) : without_builds(need);
-        // A build for another Python says least about what stands in the way.
-        const auto telling =
-            std::ranges::find_if(reasons, [](const Finding& reason) { return reason.cause != Cause::python_mismatch; });
-        return telling != reasons.end() ? *telling : reasons.front();
+        // A CPU build says least about what stands in the way, and one for another Python little more.
+        return std::ranges::min(reasons, {}, [](const Finding& reason) {
+            return std::pair(reason.cause == Cause::cpu_only_build, reason.cause == Cause::python_mismatch);
+        });
     }
 
     std::vector<SharedBuild> builds_for(const Option& option) const {

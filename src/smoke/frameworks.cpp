@@ -14,7 +14,7 @@ Finding finding_for(const Step& step, std::string_view errors, const Diagnose& d
     const auto lines = words(step.detail, "\n");
     const auto message = std::ranges::find_if(
         lines, [](std::string_view line) { return !is_space(line[0]) && !line.starts_with("Traceback"); });
-    Finding finding{.cause = contains(step.detail, "fell back to the CPU") ? Cause::cpu_only_build : Cause::unknown,
+    Finding finding{.cause = contains(step.detail, "fell back to the CPU") ? Cause::gpu_not_visible : Cause::unknown,
                     .message = fmt::format("{} failed the smoke test '{}'", step.subject, step.name),
                     .evidence = {std::string((message != lines.end() ? *message : step.detail).substr(0, 400))},
                     .fix = "envresolve suggest " + step.subject,

@@ -130,7 +130,7 @@ bool judge_runtime(const Build& build, const Driver& driver, Platform platform, 
                                                        limit.advised_driver->str(), driver.version.str())));
         findings.back().evidence = {limit.why};
     }
-    if (supported < cuda && !family.is_support() && build.has_gpu_code()) {
+    if (supported < cuda && !family.is_support() && family.role != Family::Role::companion && build.has_gpu_code()) {
         const bool may_be_zstd =
             build.evidence != Evidence::inspected && cuda >= CudaVersion(12, 8) && !driver.loads_zstd();
         findings.push_back(note(

@@ -61,7 +61,7 @@ def test_a_fault_in_the_driver_becomes_a_finding(envresolve, env, faults, verdic
             "libcudnn.so.9",
         ),
         ("import os; os.abort()", "unknown", "killed by signal 6"),
-        ("class cuda:\n init = device_count = staticmethod(lambda: 0)", "cpu-only-build", "fell back to the CPU"),
+        ("class cuda:\n init = device_count = staticmethod(lambda: 0)", "gpu-not-visible", "fell back to the CPU"),
     ],
 )
 def test_a_framework_that_fails_is_diagnosed(envresolve, tmp_path, source, cause, evidence):
