@@ -1,10 +1,8 @@
 """Makes profiles and environments."""
 
-import io
 import json
-import zipfile
 
-from support.packages import torch_wheel
+from support.environments import Environment
 
 
 def kind(name, gpu, driver=None, **fields):
@@ -19,10 +17,7 @@ def save_fleet(folder, *kinds, scheduler="slurm"):
 
 def environment(folder, cuda, images):
     """A folder laid out as a venv, with a torch that holds these images."""
-    wheel = torch_wheel("2.7.1+cu" + cuda.replace(".", ""), cuda, images)
-    zipfile.ZipFile(io.BytesIO(wheel.content)).extractall(folder / "env/lib/python3.12/site-packages")
-    (folder / "env/pyvenv.cfg").write_text("version = 3.12.3\n")
-    return folder / "env"
+    return Environment(folder / "env").add_torch("2.7.1+cu" + cuda.replace(".", ""), cuda, images).prefix
 
 
 def kinds_in(report):
