@@ -38,6 +38,10 @@ PAGES = [
     '{"files": [{"filename": "a.whl", "url": "/a.whl", "hashes": {"sha256": "00"}, "yanked": "why", '
     '"requires-python": ">=3", "core-metadata": {}}]}',
 ]
+REPORT = (
+    "PyTorch version: 2.7.1+cu126\nGPU 0: Tesla V100\nNvidia driver version: 535.54.03\n"
+    "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
+)
 
 
 def seeds():
@@ -59,6 +63,7 @@ def seeds():
         "requirement": REQUIREMENTS,
         "requirement_file": REQUIREMENT_FILES,
         "index_page": PAGES,
+        "report": [REPORT],
         "profile": [
             json.dumps({"format": "envresolve-host", "version": 1} | MACHINE),
             json.dumps({"format": "envresolve-fleet", "version": 1, "kinds": [MACHINE | {"labels": {"a": "b"}}] * 2}),
