@@ -101,7 +101,7 @@ patterns:
 
   # Python and the system
   - 'Python version\h?: (?:python\h)?(?<python>[23]\.\d{1,2})'
-  - '[/\\]python(?<python>[23]\.\d{1,2})[/\\](?:site|dist)-packages'
+  - '[/\\]python(?<python>[23]\.\d{1,2})[/\\](?:site|dist)- packages'
   - '(?<![\w/\\])Python%is%(?<python>[23]\.\d{1,2})'
   - '-cp(?<python>[23]\d{1,2})-cp\d'
   - '\\Python(?<python>3\d{1,2})\\'

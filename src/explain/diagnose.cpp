@@ -8,8 +8,10 @@
 namespace envresolve {
 namespace {
 
-/// Signatures of this weight only stand in for a better one, and say nothing beside it.
+/// Signatures of this weight only say that no better one was seen.
 constexpr std::uint64_t last_resort_weight = 2;
+/// Up to this weight, a message is often only the echo of another fault.
+constexpr std::uint64_t symptom_weight = 4;
 constexpr std::size_t max_explanations = 4;
 
 /// The strongest charge of a cause that the reading asks for.
@@ -118,7 +120,7 @@ bool is_worth_telling(const Explanation& explanation, const std::vector<Explanat
         return other.finding.cause == explanation.finding.cause ||
                (!lines.empty() && has(other.finding.evidence, lines.front()));
     };
-    return better.empty() || (better.size() < max_explanations && explanation.reading->weight > last_resort_weight &&
+    return better.empty() || (better.size() < max_explanations && explanation.reading->weight > symptom_weight &&
                               explanation.confidence == Confidence::certain && std::ranges::none_of(better, repeats));
 }
 

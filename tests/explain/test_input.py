@@ -38,6 +38,7 @@ FORMS = {
     "colours": REPORT.replace(": ", "\x1b[0m: \x1b[1;31m"),
     "markdown": each_line("> `{}`").replace("version:", "**version:**"),
     "ranks": each_line("[rank12]: {}"),
+    "vllm-workers": each_line("(VllmWorker rank=0 pid=31) ERROR 03-02 09:11:45 [executor.py:51] {}"),
     "slurm-labels": each_line(" 3: {}"),
     "time-stamps": each_line("2025-03-04T05:06:07.123456Z {}"),
     "json-lines": "".join(json.dumps({"log": line}) + "\n" for line in REPORT.splitlines(True)),

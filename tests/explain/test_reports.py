@@ -41,7 +41,8 @@ def test_a_known_report_gets_its_cause_and_its_facts(envresolve, case):
     if case["python"]:
         assert case["python"].split(".")[:2] == target["python"].split(".")
     if "torch" in case["packages"]:
-        assert facts["packages"]["torch"].startswith(case["packages"]["torch"])
+        assert facts["packages"]["torch"].split("+")[0] == case["packages"]["torch"].split("+")[0]
+    assert "build_cuda" not in facts or case["build_cuda"] in (None, facts["build_cuda"])
 
 
 @pytest.mark.parametrize(("head", "text"), VARIED, ids=[head.split()[0] for head, _ in VARIED])

@@ -75,6 +75,7 @@
       candidates: *code_candidates
       settle: *check
     - when: [capability >= 8.0, fitting_framework]
+      sees: ['%extension%', '\.cu:\d', 'extension', 'compiled? (?:on|for)', 'built (?:on|for)', 'setup\.py']
       cause: arch-too-new
       sure: undecided
       say: "{fitting_framework} has code for {gpu}, so another package lacks it, or another environment ran"
@@ -288,7 +289,7 @@
     - 'was unable to find an engine to execute this computation'
     - CUDA_ERROR_INVALID_HANDLE
   weight: 4
-  source: cublas_api.h, cudnn_graph.h and cufft.h; NVIDIA/nvidia-docker#1106; immich-app/immich#23110
+  source: cublas_api.h, cudnn_graph.h and cufft.h (recalled); NVIDIA/nvidia-docker#1106; immich-app/immich#23110
   cases:
     - {proven: [arch-too-new, arch-too-old], suggest: reinstall, weight: 6}
     - when: capability < 8.0

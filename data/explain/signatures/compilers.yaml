@@ -153,7 +153,8 @@
     - 'CUDA_HOME (?:environment variable is not set|does not exist)'
     - 'No such file or directory: %q%[\w./-]{0,100}bin/nvcc'
     - 'Failed to find CUDA headers'
-    - '(?:cannot open source file|fatal error:) %q%cuda\w{0,20}\.h'
+    - 'cannot open source file %q%cuda\w{0,20}\.h'
+    - 'fatal error: cuda\w{0,20}\.h'
   weight: 6
   cause: library-missing
   say: a part of the CUDA toolkit that is needed to compile kernels (nvcc, ptxas, libdevice or the headers) cannot be found

@@ -190,7 +190,7 @@
   say: the driver fails to list the GPUs, before any package's code runs or any memory is used
   fix: reboot; under WSL2 or in a container, update the host's driver and the container toolkit together
   settle: envresolve check --smoke
-  source: pytorch c10/cuda/CUDAFunctions.cpp; CUDA 13.0 driver_types.h
+  source: pytorch c10/cuda/CUDAFunctions.cpp (recalled); CUDA 13.0 driver_types.h
 
 - id: container-runtime-missing
   match:

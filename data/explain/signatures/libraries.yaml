@@ -38,7 +38,7 @@
     - 'NVML Shared Library Not Found'
     - 'CUDA driver library cannot be found'
     - 'couldn.t find libnvidia-ml\.so library'
-    - '(?<library>nvcuda\.dll)%q%(?:; dlerror| not found| \(or one)'
+    - 'nvcuda\.dll%q%(?:; dlerror| not found| \(or one)'
   weight: 6
   cause: library-missing
   sure: likely
@@ -106,8 +106,19 @@
       cause: library-missing
       say: "a package was built for CUDA {wanted} and needs {library}, but this environment has CUDA {build_cuda}"
       fix: "install that package's build for CUDA {build_cuda.major}, or rebuild it here"
+    - when: [wanted >= 8, wanted <= 9]
+      sees: 'libcudnn\w{0,30}\.so\.\d'
+      lacks: 'lib(?:cudart|cublas|cublasLt)\.so'
+      cause: library-missing
+      say: &absent "{library} is not installed, or is not on the loader's search path; another version of it will not do"
+      fix: "pip install 'nvidia-cudnn-cu12=={wanted}.*' (cu11 under CUDA 11), and put its nvidia/cudnn/lib folder on LD_LIBRARY_PATH; or choose a release made for the cuDNN that you have"
+    - when: [wanted >= 11, wanted <= 12]
+      sees: 'lib(?:cudart|cublas|cublasLt|nvrtc)\.so\.\d'
+      cause: library-missing
+      say: "a package was built for CUDA {wanted} and needs {library}, which is not installed or not on the loader's search path"
+      fix: "choose its build for the CUDA that you have; or pip install nvidia-cuda-runtime-cu{wanted} nvidia-cublas-cu{wanted} nvidia-cuda-nvrtc-cu{wanted}, and put their lib folders on LD_LIBRARY_PATH"
   cause: library-missing
-  say: "{library} is not installed, or is not on the loader's search path; another version of it will not do"
+  say: *absent
   fix: "install the NVIDIA package that holds {library} and put its folder on LD_LIBRARY_PATH (on Windows, PATH), or choose a build for the CUDA and cuDNN that you have"
   settle: envresolve check
 
@@ -212,7 +223,7 @@
   cause: library-shadowed
   say: "another cuDNN[[ ({found})]] is loaded in place of the one that the package ships[[ ({built})]]"
   fix: *drop_folder
-  source: pytorch/pytorch#80637; seen on an H100; cudnn_graph.h
+  source: pytorch/pytorch#80637; seen on an H100; cudnn_graph.h (recalled)
 
 - id: xla-library-version
   match:
@@ -251,7 +262,7 @@
   cause: platform-too-old
   say: "a library needs {needed}, which the libstdc++ that is loaded is too old to have"
   fix: load a newer gcc module, or conda install -c conda-forge libstdcxx-ng and put that lib/ first on LD_LIBRARY_PATH
-  source: glibc's loader; the libstdc++ ABI policy
+  source: glibc's loader; pytorch/pytorch#5066
   cases:
     - sees: '(?<found>/[\w./+-]{0,150}(?:conda|forge|envs)[\w./+-]{0,150}/libstdc\+\+\.so\.6): version[^\n]{1,60}required by /(?:usr/)?lib'
       cause: library-shadowed

@@ -30,7 +30,8 @@
 
 - id: host-resources
   match:
-    - 'oom[-_]kill'
+    - oom-kill
+    - oom_kill
     - OOMKilled
     - 'is killed by signal'
     - 'DUE TO TIME LIMIT'
@@ -98,8 +99,7 @@
   match:
     - Cannot re-initialize CUDA in forked subprocess
     - CUDA initialized before forking
-    - 'DataLoader worker process%gap%[\s\S]{0,3000}?initialization error'
-  weight: 7
+    weight: 7
   cause: not-compatibility
   say: the process forked after CUDA had started, and CUDA cannot be used in such a child
   fix: use multiprocessing's "spawn" start method, or touch the GPU only after forking
@@ -111,6 +111,7 @@
   source: CUDA 13.0 driver_types.h
   cases:
     - sees: ['fork', 'multiprocessing', 'num_workers', 'DataLoader', 'celery', 'gunicorn']
+      weight: 6
       cause: not-compatibility
       sure: likely
       say: CUDA was used in a process that forked after it had started

@@ -20,11 +20,11 @@
 
 - id: python-exception
   match:
-    - '^(?<error>(?:Key|Index|Name|Type|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode|UnboundLocal)Error): (?![^\n]{0,200}(?:cuda|gpu|nvcc|nvidia))'
+    - '^(?<error>(?:Key|Index|Name|Type|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode|UnboundLocal))Error: (?![^\n]{0,200}(?:cuda|gpu|nvcc|nvidia))'
   weight: 2
   cause: not-compatibility
   sure: likely
-  say: "this is an ordinary {error} of the program, and nothing in the report points at the GPU's software"
+  say: "this is an ordinary {error}Error of the program, and nothing in the report points at the GPU's software"
   source: Python's built-in exceptions
 
 - id: nothing-wrong
