@@ -10,7 +10,7 @@ from support.program import BINARY, ROOT
 SIZE = 10**9
 ERROR = b"RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
 LINES = [
-    "2025-03-04 10:{0:02}:{1:02} INFO [rank{2}] epoch {0} step {3} loss {4:.4f} lr {4:.2e} grad_norm {4:.3f} on cuda:{2}",
+    "2025-03-04 10:{0:02}:{1:02} INFO [rank{2}] epoch {0} step {3} loss {4:.4f} lr {4:.2e} norm {4:.3f} on cuda:{2}",
     "[rank{2}]: validation error rate {4:.3f}, throughput {3} tokens/s, memory allocated {0}.{1} GiB, sample {3:x}",
     "node{2}:{3} NCCL INFO Channel {0:02}/0 : {2}[{1}] -> {0}[{2}] via P2P/IPC/read",
     "/env/lib/python3.12/site-packages/torch/utils/checkpoint.py:{3}: UserWarning: use_reentrant should be passed",
