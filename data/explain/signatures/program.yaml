@@ -99,7 +99,7 @@
   match:
     - Cannot re-initialize CUDA in forked subprocess
     - CUDA initialized before forking
-    weight: 7
+  weight: 7
   cause: not-compatibility
   say: the process forked after CUDA had started, and CUDA cannot be used in such a child
   fix: use multiprocessing's "spawn" start method, or touch the GPU only after forking
