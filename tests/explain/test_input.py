@@ -113,6 +113,12 @@ def test_input_that_is_no_text_is_refused(envresolve, content, message):
     assert message in error
 
 
+@pytest.mark.parametrize("row", ["A40; 8.6; 535.54.03", "535.54.03\tA40", '"A40","535.54.03"'])
+def test_a_query_of_nvidia_smi_is_read_in_any_layout(envresolve, row):
+    report = explained(envresolve, f"name, driver_version\n{row}\n", code=3)
+    assert (report["gpus"][0]["capability"], report["target"]["driver"]) == ("8.6", "535.54.03")
+
+
 def test_a_file_that_cannot_be_read_is_named(envresolve):
     assert "absent.out: cannot open it: No such file" in envresolve("explain", "absent.out", code=2).stderr
     assert "Is a directory" in envresolve("explain", "home", code=2).stderr
