@@ -75,7 +75,7 @@
       candidates: *code_candidates
       settle: *check
     - when: [capability >= 8.0, fitting_framework]
-      sees: ['%extension%', '\.cu:\d', 'extension', 'compiled? (?:on|for)', 'built (?:on|for)', 'setup\.py']
+      sees: ['%extension%', '\.cu:\d', '\bextensions?\b', 'compiled? (?:on|for)', 'built (?:on|for)', 'setup\.py']
       cause: arch-too-new
       sure: undecided
       say: "{fitting_framework} has code for {gpu}, so another package lacks it, or another environment ran"
