@@ -38,6 +38,7 @@ FORMS = {
     "colours": REPORT.replace(": ", "\x1b[0m: \x1b[1;31m"),
     "markdown": each_line("> `{}`").replace("version:", "**version:**"),
     "ranks": each_line("[rank12]: {}"),
+    "vllm-workers": each_line("(VllmWorker rank=0 pid=31) ERROR 03-02 09:11:45 [executor.py:51] {}"),
     "slurm-labels": each_line(" 3: {}"),
     "time-stamps": each_line("2025-03-04T05:06:07.123456Z {}"),
     "json-lines": "".join(json.dumps({"log": line}) + "\n" for line in REPORT.splitlines(True)),
@@ -110,6 +111,12 @@ def test_input_that_is_no_text_is_refused(envresolve, content, message):
     error = explained(envresolve, content, code=2)["error"]
     assert error.startswith("log: ")
     assert message in error
+
+
+@pytest.mark.parametrize("row", ["A40; 8.6; 535.54.03", "535.54.03\tA40", '"A40","535.54.03"'])
+def test_a_query_of_nvidia_smi_is_read_in_any_layout(envresolve, row):
+    report = explained(envresolve, f"name, driver_version\n{row}\n", code=3)
+    assert (report["gpus"][0]["capability"], report["target"]["driver"]) == ("8.6", "535.54.03")
 
 
 def test_a_file_that_cannot_be_read_is_named(envresolve):
