@@ -16,6 +16,15 @@ namespace {
 
 using Files = std::vector<LockedFile>;
 
+/// conda's clients put their complaints into their JSON.
+std::string complaint_in(const std::string& output) {
+    const auto report = Json::parse(output, nullptr, false);
+    if (!report.is_object()) return output;
+    auto text = report.value("exception_name", "") + " " + report.value("message", "");
+    for (const auto& entry : report.value("log_history", Json::array())) text += "\n" + entry.value("message", "");
+    return report.contains("solver_problems") ? text + "\nCould not solve: " + dump_json(report["solver_problems"], -1) : text;
+}
+
 std::string run_solver(const Strings& command, ProcessOptions options) {
     log(LogLevel::progress, "resolving the other dependencies with {}", command[0] == "python3" ? "pip" : command[0]);
     log(LogLevel::decision, "{}", shell_line(command));
@@ -23,7 +32,7 @@ std::string run_solver(const Strings& command, ProcessOptions options) {
     options.environment["NO_COLOR"] = "1";
     const auto result = run_program(command, options);
     if (result.ok()) return result.out;
-    const auto said = without_credentials(result.err + result.out.substr(0, 3000));
+    const auto said = without_credentials(result.err + complaint_in(result.out));
     auto lines = strings_of(words(said, "\n"), trim);
     if (lines.size() > 14) lines.erase(lines.begin() + 7, lines.end() - 7);
     const auto says = [&, lowered = lower(said)](std::string_view phrases) {

@@ -1,6 +1,6 @@
 #include "resolve/plan.hpp"
 
-#include "matrix/layer.hpp"
+#include "matrix/age.hpp"
 #include "net/transfer.hpp"
 #include "package/family.hpp"
 #include "resolve/commands.hpp"
@@ -9,7 +9,6 @@
 namespace envresolve {
 namespace {
 
-constexpr long days_until_old = 120;
 constexpr std::size_t max_reasons = 5;
 
 std::string reason_line(const Rejection& rejection) {
@@ -67,19 +66,15 @@ Solution search_with_lookups(const Request& request, const Target& target, Matri
         }
         solution = search(request, target, matrix);
     }
-    return solution;
-}
-
-void note_age(Plan& plan, const Matrix& matrix) {
-    for (const auto& requirement : plan.request.requirements) {
-        const auto day = matrix.updated(requirement.name);
-        if (days_since(day) <= days_until_old) continue;
-        auto finding =
-            note(Cause::unknown, fmt::format("the matrix of {} is old: it dates from {}, so newer releases are missing",
-                                             requirement.name, day));
-        finding.fix = "envresolve matrix update " + requirement.name;
-        plan.judgement.add(std::move(finding));
+    // A channel's mirror may carry only some of a release's builds, so the lack of a CUDA row proves nothing.
+    if (!solution.found && request.wants_conda() && solution.obstacle->cause == Cause::cpu_only_build) {
+        const auto package = solution.obstacle->package;
+        solution.obstacle = {.verdict = Verdict::unknown,
+                             .message = fmt::format("the matrix holds only CPU builds of that release of {}", package),
+                             .fix = "envresolve matrix update --installer conda --last 0 pytorch libtorch torchvision torchaudio",
+                             .package = package};
     }
+    return solution;
 }
 
 }  // namespace
@@ -113,7 +108,7 @@ Plan make_plan(Request request, const Target& target, Matrix& matrix) {
     }
     plan.judgement.add(unchecked);
     plan.judgement.add({plan.request.notes});
-    note_age(plan, matrix);
+    for (const auto& requirement : plan.request.requirements) plan.judgement.add(age_of(matrix, requirement.name));
     return plan;
 }
 

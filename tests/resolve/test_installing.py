@@ -44,7 +44,8 @@ def test_the_command_replaces_a_wrong_variant_of_the_same_version(envresolve, in
 
 
 def test_micromamba_installs_the_build_that_was_named(envresolve, index):
-    index.add_conda(record := conda_record("python", "3.12.0", "0"), conda_package(record, {}))
+    for record in (conda_record("python", "3.12.0", "0"), conda_record("pip", "25", "0")):
+        index.add_conda(record, conda_package(record, {}))
     for cuda, images in (("126", "sm_70 sm_90"), ("130", "sm_90")):
         needs = ["python >=3.12,<3.13.0a0", f"__cuda >={cuda[:2]}"]
         record = conda_record("pytorch", "9.0.0", f"cuda{cuda}_py312_0", needs)
