@@ -75,6 +75,8 @@ void add_install_fixes(Judgement& judgement, const std::vector<Build>& installed
         if (finding.is_note && finding.fix.starts_with("envresolve suggest")) finding.fix.clear();
         if (!finding.fix.starts_with("envresolve suggest") || finding.package.empty() || target.gpus.empty()) continue;
         const auto& family = family_of(finding.package);
+        // Building a package again does not change the compiler that it carries.
+        if (family.role == Family::Role::other && contains(base_name(finding.path), "ptxas")) continue;
         const bool is_installed = std::ranges::find(installed, finding.package, &Build::name) != installed.end() ||
                                   finding.cause == Cause::abi_mismatch;
         const bool unlisted = family.role == Family::Role::other && family.gpu_name.empty() && is_installed;

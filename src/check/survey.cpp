@@ -58,7 +58,11 @@ public:
                 add(overwrite_finding(overwrite, lost_is_used));
         }
         used.merge(linking.reached);
-        for (const auto& package : installation_.packages) consider(package, used.contains(&package));
+        // What users asked for is told before the libraries beneath it.
+        for (const auto* root : roots_) consider(*root, true);
+        for (const auto& package : installation_.packages) {
+            if (!has(roots_, &package)) consider(package, used.contains(&package));
+        }
         for (const auto& path : linking.foreign) judge_foreign(path);
         for (auto& finding : linking.findings) add_about_root(std::move(finding));
         for (auto& finding : check_torch_symbols(installation_)) {

@@ -36,6 +36,10 @@ Machines machines_for(const Arguments& arguments, const std::optional<Lock>& loc
         if (!flags.partitions.empty()) job.partitions = flags.partitions;
         machines.kinds =
             located(arguments.job, [&] { return kinds_for_job(job, machines.kinds, machines.default_partition); });
+        const auto is_elsewhere = [&](const Finding& fault) {
+            return fault.verdict == Verdict::native && !has(strings_of(machines.kinds, problem_of), fault.message);
+        };
+        std::erase_if(machines.faults.findings, is_elsewhere);
         if (!job.asks_for_gpu) {
             machines.faults.add({Cause::gpu_not_visible,
                                  Verdict::native,

@@ -125,9 +125,7 @@ Machines TargetOptions::machines(const ProbeOptions& probe) const {
     if (!std::ranges::all_of(fleet.kinds, is_foreign)) std::erase_if(fleet.kinds, is_foreign);
     for (auto& kind : fleet.kinds) {
         complete(kind.target, *this);
-        if (!kind.problem.empty())
-            result.faults.add(warning(Cause::unknown, fmt::format("{}, and {} like it: {}", kind.example,
-                                                                  counted(kind.count - 1, "node"), kind.problem)));
+        if (!kind.problem.empty()) result.faults.add(warning(Cause::unknown, problem_of(kind)));
         if (kind.target.gpus.empty() && !result.local)
             result.faults.add({Cause::gpu_not_visible, Verdict::unknown, "the profile names no GPU", {}, "add --gpu"});
     }

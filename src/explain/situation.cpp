@@ -41,17 +41,6 @@ Target target_of(const Facts& facts, Target target) {
     return target;
 }
 
-/// A GPU that falls in a gap of a build's list was dropped: no newer release will bring it back.
-void name_gap(Finding& finding, const Build& build, const Gpu& gpu) {
-    const auto* baseline = baseline_of(build);
-    const auto* generation = find_generation(*gpu.capability);
-    if (finding.cause != Cause::arch_too_new || baseline == nullptr || generation == nullptr || generation->tegra)
-        return;
-    if (std::ranges::any_of(baseline->images,
-                            [&](const Image& image) { return image.capability.major > gpu.capability->major; }))
-        finding.cause = Cause::arch_too_old;
-}
-
 /// A package that was imported suits its Python and its platform, whatever the report seems to say.
 std::vector<Finding> faults_of(const Build& build, Target target) {
     if (!build.installed) {
@@ -71,8 +60,6 @@ std::vector<Finding> faults_of(const Build& build, Target target) {
         if (finding.fix == suggest_call(build.name, target)) finding.fix = suggest_call(build.name, named);
         // The report's own line is the evidence for a build that is made from it.
         if (build.index.empty() && !build.installed) finding.evidence.clear();
-        const auto gpu = std::ranges::find(target.gpus, finding.gpu, &Gpu::label);
-        if (gpu != target.gpus.end() && gpu->capability) name_gap(finding, build, *gpu);
     }
     return judgement.findings;
 }

@@ -52,7 +52,12 @@ Strings Target::flags() const {
         if (gpu.capability && !has(flags, gpu.capability->sm()))
             flags.insert(flags.end(), {"--gpu", gpu.capability->sm()});
     }
-    if (driver && !has(assumed, "driver")) flags.insert(flags.end(), {"--driver", driver->version.str()});
+    // Of several drivers, the oldest is the one that limits the choice.
+    std::optional<DriverVersion> oldest = driver ? std::optional(driver->version) : std::nullopt;
+    for (const auto& gpu : gpus) {
+        if (gpu.driver && (!oldest || gpu.driver->version < oldest)) oldest = gpu.driver->version;
+    }
+    if (oldest && !has(assumed, "driver")) flags.insert(flags.end(), {"--driver", oldest->str()});
     return flags;
 }
 

@@ -22,7 +22,8 @@ std::string complaint_in(const std::string& output) {
     if (!report.is_object()) return output;
     auto text = report.value("exception_name", "") + " " + report.value("message", "");
     for (const auto& entry : report.value("log_history", Json::array())) text += "\n" + entry.value("message", "");
-    return report.contains("solver_problems") ? text + "\nCould not solve: " + dump_json(report["solver_problems"], -1) : text;
+    return report.contains("solver_problems") ? text + "\nCould not solve: " + dump_json(report["solver_problems"], -1)
+                                              : text;
 }
 
 std::string run_solver(const Strings& command, ProcessOptions options) {
@@ -40,7 +41,7 @@ std::string run_solver(const Strings& command, ProcessOptions options) {
     };
     const bool conflict = says(
         "no solution found|resolutionimpossible|no matching distribution|conflicting dependencies|could not "
-        "solve|solver_problems|unsatisfiable|packagesnotfound");
+        "solve|unsatisfiable|packagesnotfound");
     const std::string name = command[0] == "python3" ? "pip" : command[0];
     if (conflict && !says("retrying|could not fetch|lack of valid authentication")) throw Unsolvable(name, lines);
     throw unavailable("{} {}:\n  {}", name, result.ending(), join(lines, "\n  "));

@@ -12,7 +12,8 @@ bool is_default_index(const Build& build) { return build.index == "pypi" || buil
 std::string clash_with_torch(const Build& build, const Build& torch) {
     const auto& family = family_of(build.name);
     if (!family.is_tied_to_torch()) return {};
-    if (build.is_conda() && !build.installed && build.index != torch.index && !build.index.empty() && !torch.index.empty()) {
+    if (build.is_conda() && !build.installed && build.index != torch.index && !build.index.empty() &&
+        !torch.index.empty()) {
         return fmt::format("{} and {} come from different channels", build.label(), torch.label());
     }
     const bool strict =

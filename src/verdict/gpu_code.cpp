@@ -116,9 +116,14 @@ private:
                     fmt::format("has no PTX for {}, and CUDA_FORCE_PTX_JIT makes the driver ignore its machine code",
                                 gpu_.label())};
         }
-        const bool has_older =
-            std::ranges::any_of(shape.images, [&](const Image& image) { return image.capability < context_.gpu; });
-        return {has_older ? Cause::arch_too_new : Cause::arch_too_old, fmt::format("has no code for {}", gpu_.label())};
+        // A GPU in a gap of the list was passed over by a build that knows later ones. Jetson is left out of most.
+        const auto is_older = [&](const Image& image) { return image.capability < context_.gpu; };
+        const auto is_later = [&](const Image& image) { return image.capability.major > context_.gpu.major; };
+        const auto* generation = find_generation(context_.gpu);
+        const bool in_gap =
+            std::ranges::any_of(shape.images, is_later) && (generation == nullptr || !generation->tegra);
+        return {std::ranges::any_of(shape.images, is_older) && !in_gap ? Cause::arch_too_new : Cause::arch_too_old,
+                fmt::format("has no code for {}", gpu_.label())};
     }
 
     Finding failure(const Library& library, const Shape& shape, const Loading& loading,

@@ -75,7 +75,11 @@ def test_real_uv_locks_a_project_by_the_exported_settings(envresolve, flags):
 
 
 def test_conda_packages_are_locked_downloaded_and_installed_offline(envresolve, index):
-    for record in (conda_record("python", "3.12.0", "0"), conda_record("pip", "25", "0"), conda_record("tool", "1.0", "0", ["__cuda >=13"])):
+    for record in (
+        conda_record("python", "3.12.0", "0"),
+        conda_record("pip", "25", "0"),
+        conda_record("tool", "1.0", "0", ["__cuda >=13"]),
+    ):
         channel = index.add_conda(record, conda_package(record, {f"share/{record['name']}": "x"}))
     source = ("--installer", "micromamba", "--index-url", channel)
     command = envresolve("download", "-q", "tool", *TARGET, *source, "--to", "packages").stdout

@@ -44,6 +44,7 @@ std::string outcome(const std::string& images, const std::string& cuda, const st
 TEST_CASE("machine code runs on later minors of its major, and a and f targets narrow that") {
     CHECK(outcome("sm_80", "12.4", "8.9", "580") == "native");
     CHECK(outcome("sm_86", "12.4", "8.0", "580") == "fails arch-too-old");
+    CHECK(outcome("sm_50 sm_70", "12.4", "6.1", "580") == "fails arch-too-old");
     CHECK(outcome("sm_100", "12.8", "12.0", "580") == "fails arch-too-new");
     CHECK(outcome("sm_100a compute_100a", "12.9", "10.3", "580") == "fails arch-too-new");
     CHECK(outcome("sm_100f", "12.9", "10.3", "580") == "native");
