@@ -1,11 +1,11 @@
 """Smoke steps for CuPy."""
 
 import importlib
-from typing import Any, Callable
+from typing import Any, Callable, cast
 
 from smoke_steps import compare, require_gpu, run
 
-cupy = None  # type: Any
+cupy = cast(Any, None)
 
 
 def on_each_gpu(function: Callable[..., Any], *shapes: Any) -> None:

@@ -2,11 +2,11 @@
 
 import importlib
 import os
-from typing import Any, Callable
+from typing import Any, Callable, cast
 
 from smoke_steps import compare, require_gpu, run
 
-jax = None  # type: Any
+jax = cast(Any, None)
 
 
 def on_each_gpu(function: Callable[..., Any], *shapes: Any) -> None:

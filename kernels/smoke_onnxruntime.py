@@ -1,11 +1,11 @@
 """Smoke steps for onnxruntime-gpu. The one-operator models are encoded here, so that onnx need not be installed."""
 
 import importlib
-from typing import Any, Sequence, Union
+from typing import Any, Sequence, Union, cast
 
 from smoke_steps import compare, require_gpu, run
 
-runtime = None  # type: Any
+runtime = cast(Any, None)
 
 
 def field(number: int, value: Union[int, bytes]) -> bytes:

@@ -2,11 +2,11 @@
 
 import importlib
 import os
-from typing import Any, Callable
+from typing import Any, Callable, cast
 
 from smoke_steps import Skip, compare, require_gpu, run
 
-tf = None  # type: Any
+tf = cast(Any, None)
 
 
 def gpus() -> Any:

@@ -2,11 +2,11 @@
 
 import importlib
 import sys
-from typing import Any, Callable
+from typing import Any, Callable, cast
 
 from smoke_steps import Skip, compare, require_gpu, run
 
-torch = None  # type: Any
+torch = cast(Any, None)
 
 
 def on_each_gpu(function: Callable[..., Any], *shapes: Any) -> None:

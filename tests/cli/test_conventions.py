@@ -7,7 +7,7 @@ import pytest
 from support.binaries import tool
 from support.program import BINARY, BUILD, SAMPLES
 
-COMMANDS = "suggest check explain inspect host lock download dockerfile verify fleet".split()
+COMMANDS = ["suggest", "check", "explain", "inspect", "host", "lock", "download", "dockerfile", "verify", "fleet"]
 
 
 @pytest.mark.parametrize("command", COMMANDS + [f"matrix {name}" for name in ("show", "add", "update", "export")])

@@ -198,12 +198,12 @@ def test_credentials_stay_out_of_the_command(envresolve):
 
 
 def random_target(generator):
-    gpus = "K80 M60 P100 V100 T4 A100 A10 L4 H100 B200 5090".split()
+    gpus = ["K80", "M60", "P100", "V100", "T4", "A100", "A10", "L4", "H100", "B200", "5090"]
     return [
         *("--gpu", generator.choice(gpus)),
-        *("--driver", generator.choice("450.80.02 470 510 535 550 570 580 610".split())),
-        *("--python", generator.choice("3.7 3.9 3.11 3.13".split())),
-        *("--glibc", generator.choice("2.17 2.28 2.39".split())),
+        *("--driver", generator.choice(["450.80.02", "470", "510", "535", "550", "570", "580", "610"])),
+        *("--python", generator.choice(["3.7", "3.9", "3.11", "3.13"])),
+        *("--glibc", generator.choice(["2.17", "2.28", "2.39"])),
     ], generator.choice(gpus)
 
 

@@ -1,3 +1,4 @@
+import ast
 import hashlib
 import subprocess
 import sys
@@ -95,3 +96,9 @@ def test_host_agrees_with_nvidia_smi(envresolve):
         f"{gpu['name']}, {gpu['uuid']}, {gpu['capability']}, {report['target']['driver']}" for gpu in report["gpus"]
     ]
     assert ours == subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "kernels").glob("*.py")), ids=lambda path: path.name)
+def test_the_scripts_keep_to_the_syntax_of_python_3_5(script):
+    tree = ast.parse(script.read_text(), feature_version=(3, 5))
+    assert not any(isinstance(node, (ast.JoinedStr, ast.AnnAssign)) for node in ast.walk(tree))
