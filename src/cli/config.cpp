@@ -1,5 +1,6 @@
 #include "cli/config.hpp"
 
+#include "net/indexes.hpp"
 #include "util/documents.hpp"
 #include "util/environment.hpp"
 
@@ -19,7 +20,7 @@ void read_config(const fs::path& file, Config& into) {
                             number_field(settings, "version"));
         for (const auto& [key, value] : settings.items()) {
             if (key == "installer") {
-                into.installer = text_field(settings, key);
+                into.installer = name_of(must(parse_installer(text_field(settings, key))));
             } else if (key == "engine") {
                 into.engine = text_field(settings, key);
             } else if (key == "base-image") {

@@ -19,8 +19,7 @@ OptionSpecs IndexOptions::specs() {
 Indexes IndexOptions::indexes(std::optional<Installer> usual) const {
     auto chosen = usual.value_or(Installer::pip);
     if (!config().installer.empty()) {
-        const auto configured =
-            located("the config's installer", [&] { return must(parse_installer(config().installer)); });
+        const auto configured = must(parse_installer(config().installer));
         if (!usual || is_conda(configured) == is_conda(*usual)) chosen = configured;
     }
     if (!installer.empty()) chosen = must(parse_installer(installer));

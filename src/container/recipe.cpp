@@ -163,8 +163,10 @@ std::string container_file(const Lock& lock, const RecipeOptions& options) {
     for (const auto& file : lock.files) {
         const auto& family = family_of(file.name);
         if (file.evidence && !family.is_support()) {
-            recipe.reason(fmt::format("{} {}{} was chosen for it; the evidence is {}.", file.name, file.version,
-                                      file.variant.empty() ? "" : " (" + file.variant + ")", name_of(*file.evidence)));
+            recipe.reason(fmt::format(
+                "{} {}{} was chosen for it; the evidence is {}.", file.name, file.version,
+                file.variant.empty() || contains(file.version, file.variant) ? "" : " (" + file.variant + ")",
+                name_of(*file.evidence)));
         }
         if (family.name == "triton") recipe.add_c_compiler();
         const bool is_library = family.is_support() || file.name.starts_with("nvidia-");

@@ -137,6 +137,8 @@ Transfer::Transfer(const std::string& url, const Strings& request_headers) {
     state.set(CURLOPT_USERAGENT, "envresolve/" ENVRESOLVE_VERSION);
     state.set(CURLOPT_PROTOCOLS_STR, "http,https");
     state.set(CURLOPT_REDIR_PROTOCOLS_STR, lower(url).starts_with("https") ? "https" : "http,https");
+    // Each transfer has a connection to itself, so HTTP/2 gains nothing, and it takes many short ranges for a flood.
+    state.set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     state.set(CURLOPT_FOLLOWLOCATION, 1L);
     state.set(CURLOPT_MAXREDIRS, 10L);
     state.set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));

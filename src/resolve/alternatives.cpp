@@ -159,6 +159,7 @@ private:
                 for (const auto& name : {requirement.name, conda_name})
                     options.near[name] = requirement.specifier.clauses.front().version.without_local();
                 requirement.specifier = {};
+                requirement.url.clear();
             }
         }
         auto solution = search(request, target_, matrix_, options);

@@ -46,7 +46,7 @@ Finding unchecked(const Requirement& requirement, const Matrix& matrix, Verdict 
                     .package = requirement.name,
                     .is_note = verdict == Verdict::native};
     for (const auto& known : matrix.packages()) {
-        if (edit_distance(known, requirement.name) <= (known.size() > 4 ? 2U : 1U))
+        if (known != requirement.name && edit_distance(known, requirement.name) <= (known.size() > 4 ? 2U : 1U))
             finding.evidence = {fmt::format("did you mean {}?", known)};
     }
     return finding;
@@ -65,7 +65,8 @@ Judgement inspect_untracked(Request& request, const Target& target, Matrix& matr
         const bool is_plain =
             (!family.name.empty() && family.role == Family::Role::other) || requirement.name.starts_with("nvidia-");
         any_tracked = any_tracked || tracked;
-        if (cut(requirement.url, "#").first.ends_with(".whl") || (!tracked && !is_plain && !request.cpu))
+        if (cut(requirement.url, "#").first.ends_with(".whl") || (tracked && !requirement.url.empty()) ||
+            (!tracked && !is_plain && !request.cpu))
             unknown.push_back(requirement);
     }
     Judgement judgement;
@@ -87,11 +88,16 @@ Judgement inspect_untracked(Request& request, const Target& target, Matrix& matr
     if (can_look && !unknown.empty()) look(0);
     const bool reachable =
         can_look && (unknown.empty() || results[0] || results[0].error().kind() == Error::Kind::input);
-    if (reachable && unknown.size() > 1)
-        parallel_for(unknown.size() - 1, [&](std::size_t i) { look(i + 1); }, connections);
+    const auto is_local = [&](std::size_t i) {
+        return !unknown[i].url.empty() && local_path_of(unknown[i].url) && !request.wants_conda();
+    };
+    const auto look_at_rest = [&](std::size_t i) {
+        if ((reachable || is_local(i)) && (i != 0 || !can_look)) look(i);
+    };
+    parallel_for(unknown.size(), look_at_rest, connections);
 
     for (std::size_t i = 0; i < unknown.size(); ++i) {
-        const auto& result = reachable || !can_look ? results[i] : results[0];
+        const auto& result = reachable || !can_look || is_local(i) ? results[i] : results[0];
         if (!result) {
             judgement.add(unchecked(unknown[i], matrix, Verdict::unknown, result.error().what()));
         } else if (result->empty()) {

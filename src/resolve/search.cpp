@@ -35,7 +35,13 @@ public:
           target_(target),
           options_(options),
           candidates_(matrix, target, request.wants_conda(), request.cpu) {
-        for (const auto& requirement : active_requirements(request, target)) state_.needs.push_back({requirement});
+        for (const auto& requirement : active_requirements(request, target)) {
+            state_.needs.push_back({requirement});
+            // A file that could not be inspected is passed on as it is, and never replaced by a build of ours.
+            const auto is_direct = [](const Row& row) { return row.index() == "direct"; };
+            if (!requirement.url.empty() && std::ranges::none_of(matrix.rows(requirement.name), is_direct))
+                left_alone_.push_back(requirement.name);
+        }
         for (const auto& constraint :
              active_requirements({.requirements = request.constraints, .indexes = request.indexes}, target)) {
             state_.needs.push_back({.requirement = constraint, .is_constraint = true});
@@ -141,7 +147,11 @@ private:
                 return is_about(other) && wanted(other.requirement.specifier);
             });
         };
-        return (build.yanked && !any_need([](const Specifier& versions) { return versions.pin().has_value(); })) ||
+        const auto names_file = [&](const Need& other) {
+            return is_about(other) && other.asked_by.empty() && !other.requirement.url.empty();
+        };
+        return std::ranges::any_of(state_.needs, names_file) != (build.index == "direct") ||
+               (build.yanked && !any_need([](const Specifier& versions) { return versions.pin().has_value(); })) ||
                (build.version && build.version->is_prerelease() &&
                 !any_need([](const Specifier& versions) { return versions.names_prerelease(); }));
     }
@@ -163,7 +173,7 @@ private:
                     continue;
                 if (!newest) newest = option.release;
                 bool went_deeper = false;
-                const auto obstacle =
+                auto obstacle =
                     attempt(need, {build, option.spelling.extras, requested_name(need), option.release != newest},
                             budget, went_deeper);
                 if (!obstacle) return std::nullopt;

@@ -15,7 +15,7 @@ def lint(text):
     if not shutil.which("hadolint"):
         pytest.skip("needs hadolint")
     done = subprocess.run(["hadolint", "-"], input=text, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + text
+    assert done.returncode == 0, done.stdout
 
 
 def instructions(text):

@@ -79,3 +79,20 @@ def test_offline_an_unknown_package_is_not_looked_up_and_not_vouched_for(envreso
     report = envresolve.json("suggest", "torhc", "--gpu", "V100", "--offline", "--index-url", index.url, code=3)
     assert (causes(report), index.requests) == (["unknown"], [])
     assert report["findings"][0]["evidence"] == ["did you mean torch?"]
+
+
+@pytest.mark.parametrize("network", [(), ("--offline",)])
+def test_a_named_file_is_judged_itself_and_not_by_the_row_of_its_version(envresolve, network):
+    file = torch_wheel("2.7.1+cu126", "12.6", "sm_90").save(envresolve.folder)
+    assert (
+        file.name.replace("+", "%2B") in envresolve.json("suggest", file, "--gpu", "H100", *TARGET, *network)["command"]
+    )
+    assert causes(envresolve.json("suggest", file, "--gpu", "A100", *TARGET, *network, code=1)) == ["arch-too-old"]
+
+
+def test_a_file_that_cannot_be_read_is_kept_in_the_command_and_not_vouched_for(envresolve, index):
+    requirement = f"torch @ {index.root}/torch-2.7.1-py3-none-any.whl"
+    assert (
+        envresolve.json("suggest", requirement, "--gpu", "A100", *TARGET, code=3)["command"]
+        == f"pip install '{requirement}'"
+    )
