@@ -71,7 +71,7 @@ void name_the_nodes(Judgement& judgement, const std::vector<NodeKind>& kinds) {
 
 SmokeResult run_smoke(const Arguments& arguments, const Machines& machines, const fs::path& prefix,
                       const Survey& survey) {
-    const auto no_kernel = [](std::string why) {
+    const auto no_kernel = [](const std::string& why) {
         return SmokeResult{{},
                            {{{Cause::gpu_not_visible,
                               Verdict::unknown,

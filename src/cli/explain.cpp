@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "check/survey.hpp"
 #include "cli/output.hpp"
 #include "cli/request_options.hpp"
 #include "cli/target_options.hpp"
@@ -57,6 +58,10 @@ Given given_by(const Arguments& arguments) {
     }
     if (arguments.here) {
         if (!given.target.python) given.target.python = local_python();
+        if (const auto prefix = active_prefix()) {
+            FileWatch unused;
+            given.installed = survey_environment(*prefix, given.target, {}, unused).judged;
+        }
         // The error arose here, so a machine without a GPU is an answer and not a missing fact.
         for (auto& finding : given.faults.findings) {
             if (finding.cause == Cause::gpu_not_visible) finding.verdict = Verdict::fails;

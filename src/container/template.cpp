@@ -15,6 +15,13 @@ std::string filled_line(std::string_view line, const Json& values) {
     return result.append(line) + "\n";
 }
 
+/// What a section is repeated for.
+Json items_of(const Json& value) {
+    if (value.is_array()) return value;
+    const bool is_unset = value.is_null() || value == false || (value.is_string() && value.get<std::string>().empty());
+    return is_unset ? Json::array() : Json::array({value});
+}
+
 std::string filled(std::string_view text, const Json& values) {
     std::string result;
     while (!text.empty()) {
@@ -26,9 +33,7 @@ std::string filled(std::string_view text, const Json& values) {
             const auto [body, after] = cut(text, fmt::format("{{{{/{}\n", line));
             text = after;
             const auto value = values.value(std::string(cut(line, "}}").first), Json());
-            for (const auto& item : value.is_array()                                   ? value
-                                    : value.is_null() || value == "" || value == false ? Json::array()
-                                                                                       : Json::array({value})) {
+            for (const auto& item : items_of(value)) {
                 auto inner = values;
                 if (item.is_object()) inner.update(item);
                 result += filled(body, inner);

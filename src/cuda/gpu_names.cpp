@@ -21,7 +21,9 @@ bool is_subsequence(const Strings& part, const Strings& whole) {
     auto at = whole.begin();
     return std::ranges::all_of(part, [&](const auto& token) {
         at = std::find(at, whole.end(), token);
-        return at != whole.end() && (++at, true);
+        if (at == whole.end()) return false;
+        ++at;
+        return true;
     });
 }
 

@@ -56,6 +56,7 @@ KeyScanner::KeyScanner(Strings keys, std::string_view sample)
 void KeyScanner::scan(std::string_view text, std::size_t begin, std::size_t end,
                       const std::function<bool(std::size_t, std::size_t)>& found) {
     end = std::min(end + 1, text.size() - std::min(text.size(), piece_size - 1));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds it.
     for (auto at = begin; (at = next_candidate(text.data(), at, end, bucket_of_.data())) < end; at += 2) {
         const auto bytes = piece_at(&text[at]);
         auto& bucket = bucket_of_[hash_of(bytes)];

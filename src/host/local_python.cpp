@@ -31,7 +31,7 @@ std::string ask(const fs::path& python, const char* expression) {
 
 std::optional<fs::path> activated_prefix() {
     const auto program = python_on_path();
-    const auto on_path = program ? program->parent_path().parent_path() : fs::path();
+    auto on_path = program ? program->parent_path().parent_path() : fs::path();
     // With both activated, the one that comes first on the PATH is in use.
     if (program && (is_file(on_path / "pyvenv.cfg") || variable("CONDA_PREFIX") == on_path.native())) return on_path;
     if (const auto prefix = variable("VIRTUAL_ENV")) return *prefix;

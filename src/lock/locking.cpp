@@ -12,7 +12,7 @@
 namespace envresolve {
 namespace {
 
-constexpr int max_rounds = 6;
+constexpr int max_rounds = 16;
 
 /// Frameworks that the installer brought in beneath an ordinary package, with no regard for the GPU.
 std::vector<Requirement> unchosen_frameworks(const std::vector<LockedFile>& files, const Plan& plan,
@@ -23,6 +23,19 @@ std::vector<Requirement> unchosen_frameworks(const std::vector<LockedFile>& file
         if (ours && plan.solution.pick_of(file.name) == nullptr) found.push_back({.name = file.name});
     }
     return found;
+}
+
+/// For this run, treats as yanked every build of the package that its index does not offer.
+void withdraw(const NotOnIndex& absent, const Target& target, Matrix& matrix) {
+    std::vector<Build> builds{*absent.build};
+    for (const auto& row : matrix.rows(absent.build->name)) {
+        if (row.index() == absent.build->index && row.suits(target.platform) && !has(absent.offered, row.version()))
+            builds.push_back(row.build());
+    }
+    for (auto& build : builds) {
+        build.yanked = true;
+        matrix.add(std::move(build));
+    }
 }
 
 Lock lock_of(const Plan& plan, const Request& asked, std::vector<LockedFile> files, const Target& target,
@@ -133,11 +146,9 @@ Locking make_lock(const Request& request, const Target& target, Matrix& matrix, 
             plan.judgement = result.lock->judgement;
             if (plan.judgement.verdict() == Verdict::fails) result.lock.reset();
         } catch (const NotOnIndex& absent) {
-            if (round == max_rounds || !absent.build->version) throw;
+            if (round == max_rounds || !absent.build->version || absent.build->yanked) throw;
             carried.add(note(Cause::unknown, fmt::format("{}, so another was chosen", absent.what())));
-            auto withdrawn = *absent.build;
-            withdrawn.python_tags = {"cp00-none"};
-            matrix.add(std::move(withdrawn));
+            withdraw(absent, target, matrix);
             continue;
         } catch (const Unsolvable& conflict) {
             plan.judgement.add(

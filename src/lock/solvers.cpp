@@ -1,20 +1,12 @@
 #include "lock/solvers.hpp"
 
-#include "host/host.hpp"
-#include "host/local_python.hpp"
+#include "lock/solver_run.hpp"
 #include "net/url.hpp"
-#include "package/family.hpp"
-#include "package/remote.hpp"
-#include "resolve/commands.hpp"
-#include "util/documents.hpp"
-#include "util/environment.hpp"
 #include "util/log.hpp"
-#include "util/process.hpp"
+#include "util/shell.hpp"
 
 namespace envresolve {
 namespace {
-
-using Files = std::vector<LockedFile>;
 
 /// conda's clients put their complaints into their JSON.
 std::string complaint_in(const std::string& output) {
@@ -25,6 +17,8 @@ std::string complaint_in(const std::string& output) {
     return report.contains("solver_problems") ? text + "\nCould not solve: " + dump_json(report["solver_problems"], -1)
                                               : text;
 }
+
+}  // namespace
 
 std::string run_solver(const Strings& command, ProcessOptions options) {
     log(LogLevel::progress, "resolving the other dependencies with {}", command[0] == "python3" ? "pip" : command[0]);
@@ -52,240 +46,8 @@ LockedFile file_at(std::string name, std::string version, const std::string& url
             std::move(sha256)};
 }
 
-/// The wheel that an installer on the target would prefer: the most specific one that it accepts.
-const RemoteWheel* best_wheel(const std::vector<RemoteWheel>& wheels, const Target& target) {
-    const auto rank = [](const RemoteWheel& wheel) {
-        return std::tuple(wheel.name.version, wheel.name.python_tag.starts_with("cp"),
-                          !contains(wheel.name.python_tag, "abi3"), glibc_of_tag(wheel.name.platform_tag),
-                          wheel.name.build_tag);
-    };
-    const RemoteWheel* best = nullptr;
-    for (const auto& wheel : wheels) {
-        const bool fits = is_installable(wheel, target.python, target.platform) &&
-                          (!target.glibc || glibc_of_tag(wheel.name.platform_tag) <= target.glibc);
-        if (fits && (best == nullptr || rank(wheel) > rank(*best))) best = &wheel;
-    }
-    return best;
-}
-
-class PythonSolver {
-public:
-    PythonSolver(const Plan& plan, const Target& target)
-        : plan_(plan), indexes_(plan.request.indexes), target_(target) {}
-
-    Files solve() && {
-        for (const auto& pick : plan_.solution.picks) {
-            if (is_named(pick)) hold(pick);
-        }
-        std::ranges::copy(other_requirements(plan_.solution, plan_.request, target_), std::back_inserter(lines_));
-        for (const auto& arguments : plan_.request.pip_arguments) {
-            if (arguments[0] == "-e" || arguments[0] == "--editable")
-                throw bad_input("{} is editable, and a lock holds only files with hashes; install it apart",
-                                arguments.at(1));
-            lines_.push_back(arguments[0] == "-c" ? "-c " + fs::absolute(arguments.at(1)).string()
-                                                  : join(arguments, " "));
-        }
-        for (const auto& page : indexes_.links()) lines_.push_back("--find-links " + page);
-        if (std::ranges::any_of(lines_, [](const auto& line) { return contains(line, "\n"); }))
-            throw bad_input("a requirement holds a line break");
-        write_atomically(input(), join(lines_, "\n") + "\n");
-
-        auto files = uses_pip() ? with_pip() : with_uv();
-        for (auto& file : files) {
-            if (const auto held = std::ranges::find(held_, file.name, &LockedFile::name); held != held_.end()) {
-                file.index = held->index;
-                if (file.sha256.empty()) file.sha256 = held->sha256;
-            }
-        }
-        std::ranges::copy_if(held_, std::back_inserter(files), &LockedFile::is_source);
-        return files;
-    }
-
-private:
-    fs::path input() const { return folder_.path() / "requirements.in"; }
-
-    /// A pick from elsewhere than the main index is named by its address, so that no index can offer another.
-    void hold(const Pick& pick) {
-        const auto& build = *pick.build;
-        if (build.index == "pypi" && !build.is_source())
-            return lines_.push_back(pinned_requirement(pick, plan_.request));
-        const auto file = locate(build, pick);
-        held_.push_back(file_at(build.name, build.version ? build.version->str() : "", file.url, file.sha256));
-        held_.back().index = build.index;
-        if (!build.is_source())
-            return lines_.push_back(
-                fmt::format("{} @ {}", Requirement{build.name, pick.extras}.name_with_extras(), file.url));
-        // Resolving a source package would run its setup.py, which wants torch and nvcc.
-        lines_.insert(lines_.end(), {"setuptools", "wheel"});
-        std::ranges::copy(family_of(build.name).source_needs, std::back_inserter(lines_));
-    }
-
-    IndexFile locate(const Build& build, const Pick& pick) const {
-        if (build.index == "direct" || build.index == "release")
-            return {.url = direct_address(build, indexes_, target_)};
-        const auto pages = build.index != "links"     ? Strings()
-                           : indexes_.links().empty() ? Strings{build.source}
-                                                      : indexes_.links();
-        auto files =
-            pages.empty() ? project_files(indexes_.address(build.index), build.name) : std::vector<IndexFile>();
-        for (const auto& page : pages) std::ranges::copy(linked_files(page), std::back_inserter(files));
-        if (const auto source = std::ranges::find(files, build.file, &IndexFile::name);
-            build.is_source() && source != files.end())
-            return *source;
-        auto wheels = wheels_among(files, build.name, build.index);
-        const auto asked = must(Requirement::parse(pinned_requirement(pick, plan_.request))).specifier;
-        std::erase_if(wheels, [&](const RemoteWheel& wheel) { return !asked.admits(wheel.name.version); });
-        if (const auto* wheel = best_wheel(wheels, target_)) return wheel->file;
-        throw NotOnIndex(pick.build);
-    }
-
-    /// pip evaluates markers and tags for the interpreter that runs it.
-    bool uses_pip() const {
-        const auto here = local_python();
-        const bool alike = here && here->str() == target_.python->str() && target_.platform == own_platform() &&
-                           target_.glibc >= own_glibc();
-        const bool has_uv = find_program("uv").has_value();
-        if (alike && (indexes_.installer() == Installer::pip || !has_uv) &&
-            (!has_uv || run_program({"python3", "-m", "pip", "--version"}).ok()))
-            return true;
-        if (has_uv) return false;
-        throw unavailable(
-            "the target's Python, platform or glibc is unlike this machine's, and only uv can resolve for it; install "
-            "uv (pip install uv)");
-    }
-
-    Files with_pip() const {
-        ProcessOptions options;
-        if (!indexes_.given("pypi").empty()) options.environment["PIP_INDEX_URL"] = indexes_.given("pypi");
-        if (!indexes_.extras().empty()) options.environment["PIP_EXTRA_INDEX_URL"] = join(indexes_.extras(), " ");
-        if (network_settings().offline) options.environment["PIP_NO_INDEX"] = "1";
-        const auto report = folder_.path() / "report.json";
-        run_solver({"python3", "-m", "pip", "install", "--dry-run", "--ignore-installed", "--prefer-binary",
-                    "--disable-pip-version-check", "--no-input", "--target", folder_.path() / "unused", "--report",
-                    report, "-r", input()},
-                   options);
-        Files files;
-        const auto document = parse_json(read_file(report));
-        for (const auto& entry : list_field(document, "install")) {
-            const auto field = [&](const char* path) { return entry.value(Json::json_pointer(path), ""); };
-            if (!entry.contains(Json::json_pointer("/download_info/archive_info")))
-                throw not_a_file(field("/metadata/name"));
-            files.push_back(file_at(normal_name(field("/metadata/name")), field("/metadata/version"),
-                                    field("/download_info/url"), field("/download_info/archive_info/hashes/sha256")));
-        }
-        return files;
-    }
-
-    static Error not_a_file(const std::string& name) {
-        return bad_input(
-            "{} comes from a folder or a repository, and a lock holds only files with hashes; install it apart", name);
-    }
-
-    std::string uv_platform() const {
-        if (target_.platform == Platform::windows_x86_64) return "x86_64-pc-windows-msvc";
-        // uv knows glibc 2.17, 2.28, and 2.31 to 2.40.
-        const auto minor = std::min(target_.glibc.value_or(GlibcVersion(2, 28)).minor(), 40U);
-        return fmt::format("{}-manylinux_2_{}", machine_of(target_.platform),
-                           minor >= 31   ? minor
-                           : minor >= 28 ? 28
-                                         : 17);
-    }
-
-    Files with_uv() const {
-        const auto output = folder_.path() / "pylock.toml";
-        Strings command{"uv",
-                        "pip",
-                        "compile",
-                        input(),
-                        "--quiet",
-                        "--no-python-downloads",
-                        "--index-strategy",
-                        "unsafe-best-match",
-                        "--output-file",
-                        output,
-                        "--python-version",
-                        fmt::format("{}.{}", target_.python->major, target_.python->minor),
-                        "--python-platform",
-                        uv_platform()};
-        ProcessOptions options;
-        if (network_settings().offline) {
-            command.emplace_back("--no-index");
-        } else {
-            options.environment["UV_DEFAULT_INDEX"] = indexes_.address("pypi");
-        }
-        if (!indexes_.extras().empty()) options.environment["UV_EXTRA_INDEX_URL"] = join(indexes_.extras(), " ");
-        if (!network_settings().ca_bundle.empty()) options.environment["SSL_CERT_FILE"] = network_settings().ca_bundle;
-        run_solver(command, options);
-        Files files;
-        const auto document = parse_toml(read_file(output));
-        for (const auto& package : list_field(document, "packages")) {
-            const auto name = text_field(package, "name");
-            const auto index_file = [&](const Json& entry) {
-                const auto url =
-                    entry.contains("url")
-                        ? text_field(entry, "url")
-                        : "file://" +
-                              percent_encoded((folder_.path() / text_field(entry, "path")).lexically_normal().native());
-                return IndexFile{file_name_in(url), url, entry.value(Json::json_pointer("/hashes/sha256"), "")};
-            };
-            std::vector<IndexFile> listed;
-            for (const auto& entry : list_field(package, "wheels")) listed.push_back(index_file(entry));
-            const auto wheels = wheels_among(listed, name, "pypi");
-            const auto* other = package.contains("archive") ? &package["archive"] : find_field(package, "sdist");
-            const auto* wheel = best_wheel(wheels, target_);
-            if (wheel == nullptr && other == nullptr) throw not_a_file(name);
-            const auto file = wheel != nullptr ? wheel->file : index_file(*other);
-            files.push_back(file_at(name, text_field(package, "version"), file.url, file.sha256));
-        }
-        return files;
-    }
-
-    const Plan& plan_;
-    const Indexes& indexes_;
-    const Target& target_;
-    TemporaryFolder folder_;
-    Strings lines_;
-    Files held_;
-};
-
-Files solve_with_conda(const Plan& plan, const Target& target) {
-    const Strings clients{"micromamba", "mamba", "conda"};
-    const auto client = std::ranges::find_if(clients, [](const auto& name) { return find_program(name).has_value(); });
-    if (client == clients.end()) throw unavailable("locking conda packages needs micromamba, mamba or conda");
-    const TemporaryFolder folder;
-    Strings command{*client,
-                    "create",
-                    "--dry-run",
-                    "--json",
-                    "--yes",
-                    "--prefix",
-                    folder.path() / "environment",
-                    "--override-channels"};
-    for (const auto& channel : conda_channels(plan.solution, plan.request)) {
-        const auto given = plan.request.indexes.given("conda-forge");
-        command.insert(command.end(), {"-c", channel == without_credentials(given) ? given : channel});
-    }
-    if (network_settings().offline) command.emplace_back("--offline");
-    std::ranges::copy(conda_specs(plan.solution, plan.request, target), std::back_inserter(command));
-    ProcessOptions options{.environment = {{"CONDA_SUBDIR", conda_subdir(target.platform)}}};
-    for (const auto& [name, value] : conda_overrides(plan.request, target)) options.environment[name] = value;
-    // conda gives the addresses only of what it has not cached.
-    if (*client == "conda") options.environment["CONDA_PKGS_DIRS"] = folder.path() / "packages";
-    const auto actions = parse_json(run_solver(command, options)).value("actions", Json::object());
-    Files files;
-    for (const auto& record : list_field(actions, *client == "conda" ? "FETCH" : "LINK")) {
-        files.push_back(file_at(text_field(record, "name"), text_field(record, "version"), text_field(record, "url"),
-                                text_field(record, "sha256")));
-        const auto* pick = plan.solution.pick_of(files.back().name);
-        files.back().index = pick != nullptr ? pick->build->index : "conda-forge";
-    }
-    return files;
-}
-
-}  // namespace
-
 std::vector<LockedFile> solve_files(const Plan& plan, const Target& target) {
-    return plan.request.wants_conda() ? solve_with_conda(plan, target) : PythonSolver(plan, target).solve();
+    return plan.request.wants_conda() ? solve_with_conda(plan, target) : solve_with_pip_or_uv(plan, target);
 }
 
 }  // namespace envresolve

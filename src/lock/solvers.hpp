@@ -15,11 +15,13 @@ struct Unsolvable : Error {
 
 /// The matrix holds a build that its index does not offer.
 struct NotOnIndex : Error {
-    explicit NotOnIndex(SharedBuild missing)
+    NotOnIndex(SharedBuild missing, std::vector<Version> listed)
         : Error(fmt::format("the index {} has no file of {} for this target", missing->index, missing->label()),
                 Kind::unavailable),
-          build(std::move(missing)) {}
+          build(std::move(missing)),
+          offered(std::move(listed)) {}
     SharedBuild build;
+    std::vector<Version> offered;  ///< The versions that it does have for the target.
 };
 
 /// Has pip, uv or conda resolve the ordinary dependencies for the target, held to the plan's picks. The addresses that

@@ -84,6 +84,15 @@ std::vector<RemoteWheel> wheels_among(const std::vector<IndexFile>& files, const
     return wheels;
 }
 
+std::vector<IndexFile> files_on_main_indexes(const std::string& package, const Indexes& indexes) {
+    std::vector<IndexFile> files;
+    auto addresses = indexes.extras();
+    if (!network_settings().offline) addresses.insert(addresses.begin(), indexes.address("pypi"));
+    for (const auto& address : addresses) std::ranges::copy(project_files(address, package), std::back_inserter(files));
+    for (const auto& page : indexes.links()) std::ranges::copy(linked_files(page), std::back_inserter(files));
+    return files;
+}
+
 std::vector<RemoteWheel> find_wheels(const Requirement& requirement, const Indexes& indexes) {
     std::vector<RemoteWheel> found;
     const auto add = [&](const std::vector<IndexFile>& files, const std::string& index) {

@@ -24,6 +24,8 @@ struct RemoteWheel {
 /// The package's wheels among the files, newest first.
 std::vector<RemoteWheel> wheels_among(const std::vector<IndexFile>& files, const std::string& package,
                                       const std::string& index);
+/// The package's files on the main index, the extra ones and the find-links pages.
+std::vector<IndexFile> files_on_main_indexes(const std::string& package, const Indexes& indexes);
 /// The wheels that a requirement admits on the main index, the extra ones and the find-links pages; or, if it pins a
 /// local tag that they lack, on that folder of the PyTorch index. As pip does, it leaves out pre-releases and yanked
 /// files unless nothing else will do.

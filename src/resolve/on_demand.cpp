@@ -124,6 +124,25 @@ Judgement inspect_untracked(Request& request, const Target& target, Matrix& matr
     return judgement;
 }
 
+void prefer_named_index(Solution& solution, const Indexes& indexes) {
+    if (indexes.given("pypi").empty() || !indexes.given("pytorch").empty() || network_settings().offline) return;
+    for (auto& pick : solution.picks) {
+        const auto& build = *pick.build;
+        if (!build.index.starts_with("pytorch/") || build.version->local.empty()) continue;
+        try {
+            const auto wheels = wheels_among(files_on_main_indexes(build.name, indexes), build.name, "pypi");
+            if (std::ranges::none_of(wheels,
+                                     [&](const RemoteWheel& wheel) { return wheel.name.version == build.version; }))
+                continue;
+        } catch (const Error& error) {
+            return log(LogLevel::decision, "the index could not be asked: {}", error.what());
+        }
+        auto moved = std::make_shared<Build>(build);
+        moved->index = "pypi";
+        pick.build = moved;
+    }
+}
+
 bool inspect_unlisted(const std::vector<Need>& needs, const Request& request, const Target& target, Matrix& matrix) {
     if (request.wants_conda()) throw unavailable("conda packages are not inspected on demand");
     bool added = false;

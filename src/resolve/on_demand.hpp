@@ -12,4 +12,8 @@ Judgement inspect_untracked(Request& request, const Target& target, Matrix& matr
 /// cannot be asked.
 bool inspect_unlisted(const std::vector<Need>& needs, const Request& request, const Target& target, Matrix& matrix);
 
+/// A site's own index may serve the PyTorch index's builds beside PyPI's. If the user named one that has a pick, the
+/// pick is taken from there, and the command need not reach any other.
+void prefer_named_index(Solution& solution, const Indexes& indexes);
+
 }  // namespace envresolve

@@ -91,6 +91,7 @@ Plan make_plan(Request request, const Target& target, Matrix& matrix) {
         for (auto& finding : plan.judgement.findings) {
             if (finding.fix.starts_with("envresolve suggest")) finding.fix.clear();
         }
+        prefer_named_index(plan.solution, plan.request.indexes);
         plan.commands = command_lines(plan.solution, plan.request, target);
         plan.alternatives = newer_choices(plan.solution, plan.request, target, matrix);
         if (has(target.assumed, "driver") && target.driver && !plan.request.cpu)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/target.hpp"
 #include "net/indexes.hpp"
 #include "python/requirement.hpp"
 #include "verdict/finding.hpp"
@@ -21,5 +22,8 @@ struct Request {
 
     bool wants_conda() const { return is_conda(indexes.installer()); }
 };
+
+/// The requirements that apply on the target, under the names that the installer knows.
+std::vector<Requirement> active_requirements(const Request& request, const Target& target);
 
 }  // namespace envresolve

@@ -133,6 +133,10 @@ void read_environment(Request& request, const CondaEnvironment& environment, con
     for (const auto& requirement : for_pip.requirements) {
         request.pip_arguments.push_back({requirement.str()});
         if (!has_gpu_builds(requirement.name)) continue;
+        const auto tag = requirement.specifier.pin().value_or(Version()).local;
+        if (const auto index = Indexes::pytorch_index_in("/" + tag)) {
+            add_unique(request.pip_arguments, Strings{"--extra-index-url", for_pip.indexes.address(*index)});
+        }
         request.notes.push_back(note(
             Cause::unknown, requirement.name + " is left to pip and was not checked; --installer pip chooses it too"));
     }

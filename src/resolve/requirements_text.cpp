@@ -177,7 +177,8 @@ private:
         // The installer must see constraints too, since they also limit what the requirements pull in.
         if (constraints && !request_.wants_conda()) add_unique(request_.pip_arguments, Strings{"-c", file});
         const auto text = text_of_requirement_file(file);
-        if ((included_size_ += text.size()) > max_requirements_size)
+        included_size_ += text.size();
+        if (included_size_ > max_requirements_size)
             throw bad_input("the included files pass the limit of {}", byte_size(max_requirements_size));
         open_files_.push_back(identity);
         located(file.native(), [&] { read(text, file.parent_path(), constraints); });

@@ -355,49 +355,6 @@ private:
 
 }  // namespace
 
-Judgement Solution::judgement() const {
-    Judgement all;
-    for (const auto& pick : picks) all.add(pick.judgement);
-    if (obstacle) all.add(*obstacle);
-    return all;
-}
-
-const Pick* Solution::pick_of(const std::string& package) const {
-    const auto pick = std::ranges::find_if(
-        picks, [&](const Pick& known) { return known.build->name == package || known.requested_as == package; });
-    return pick != picks.end() ? &*pick : nullptr;
-}
-
-const Pick* Solution::torch() const {
-    const auto* pick = pick_of("torch");
-    return pick != nullptr ? pick : pick_of("pytorch");
-}
-
-std::vector<Requirement> active_requirements(const Request& request, const Target& target) {
-    std::vector<Requirement> active;
-    for (auto requirement : request.requirements) {
-        if (requirement.marker &&
-            !requirement.applies(marker_values(target.python.value_or(Python{3, 12}), target.platform)))
-            continue;
-        requirement.marker.reset();
-        const auto& family = family_of(requirement.name);
-        if (request.wants_conda() && requirement.name == family.name && !family.conda_name.empty())
-            requirement.name = family.conda_name;
-        if (!request.wants_conda() && requirement.name == family.conda_name && is_torch(requirement.name))
-            requirement.name = family.name;
-        if (!request.wants_conda() && request.cpu && !family.cpu_spelling.empty())
-            requirement.name = family.cpu_spelling;
-        active.push_back(std::move(requirement));
-    }
-    // An extension's metadata often leaves out the torch that it is compiled against.
-    const auto is_tied = [](const Requirement& requirement) { return family_of(requirement.name).is_tied_to_torch(); };
-    const auto names_torch = [](const Requirement& requirement) { return is_torch(requirement.name); };
-    if (std::ranges::any_of(active, is_tied) && std::ranges::none_of(active, names_torch)) {
-        active.push_back({.name = request.wants_conda() ? "pytorch" : "torch"});
-    }
-    return active;
-}
-
 Solution search(const Request& request, const Target& target, const Matrix& matrix, const SearchOptions& options) {
     if (const auto fault = judge_target(target); !request.cpu && fault.worst() != nullptr)
         return {.obstacle = *fault.worst()};

@@ -38,11 +38,13 @@ constexpr Kernel kernels[] = {
      }},
 };
 
+/// As the driver wants it: an embedded file has a zero byte after it.
+const char* image(std::string_view path) { return &embedded(path).front(); }
+
 const char* ptx_for(Capability gpu) {
-    return embedded(gpu >= Capability{7, 0}   ? "kernels/smoke_70.ptx"
-                    : gpu >= Capability{6, 0} ? "kernels/smoke_60.ptx"
-                                              : "kernels/smoke_30.ptx")
-        .data();
+    return image(gpu >= Capability{7, 0}   ? "kernels/smoke_70.ptx"
+                 : gpu >= Capability{6, 0} ? "kernels/smoke_60.ptx"
+                                           : "kernels/smoke_30.ptx");
 }
 
 class KernelTest {
@@ -58,7 +60,7 @@ public:
         const bool loaded = session_.step("load", [&](Step& step) {
             // The machine code suits neither an old driver nor a GPU that our nvcc does not know; the old PTX suits
             // all.
-            if (session_.cuda().call("cuModuleLoadData", &module, embedded("kernels/smoke.fatbin").data()) == 0) return;
+            if (session_.cuda().call("cuModuleLoadData", &module, image("kernels/smoke.fatbin")) == 0) return;
             step.detail = "from PTX";
             session_.must(step, "cuModuleLoadData", &module, ptx_for(capability_));
         });
@@ -77,7 +79,7 @@ public:
                 step.detail = "CUDA_DISABLE_PTX_JIT is set";
                 return;
             }
-            session_.must(step, "cuModuleLoadData", &module, embedded("kernels/smoke_30.ptx").data());
+            session_.must(step, "cuModuleLoadData", &module, image("kernels/smoke_30.ptx"));
             launch(step, module, kernels[0]);
         });
     }

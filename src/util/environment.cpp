@@ -51,7 +51,7 @@ fs::path own_path() {
 std::optional<fs::path> find_program(std::string_view name) {
     const auto search_path = variable("PATH").value_or("/usr/bin:/bin");
     for (const auto folder : words(search_path, ":")) {
-        const auto candidate = fs::path(folder) / name;
+        auto candidate = fs::path(folder) / name;
         if (::access(candidate.c_str(), X_OK) == 0 && is_file(candidate)) return candidate;
     }
     return std::nullopt;

@@ -245,3 +245,18 @@ def test_many_checks_at_once_and_a_damaged_or_unwritable_cache_give_the_same_ans
     assert not is_cached(envresolve, env)
     for home in ("/proc/nowhere", "/dev/full"):
         assert envresolve("check", env.prefix, *H100, "--quiet", env={"HOME": home}).stderr == ""
+
+
+def test_explain_here_knows_the_installed_build(envresolve, env):
+    env.add_torch(images="sm_70 sm_80")
+    error = "RuntimeError: CUDA error: no kernel image is available for execution on the device"
+    report = envresolve.json("explain", "--here", input=error, env=driver() | {"VIRTUAL_ENV": str(env.prefix)}, code=1)
+    assert report["cause"] == "arch-too-new"
+
+
+def test_torch_2_1_is_warned_of_a_driver_without_the_plain_name(env, check, tmp_path):
+    env.add_torch("2.1.0", "12.1")
+    assert causes(check(env=driver())) == []
+    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
+        (tmp_path / name).symlink_to(f"{driver()['LD_LIBRARY_PATH']}/{name}")
+    assert "handle_0" in only(check(env=driver() | {"LD_LIBRARY_PATH": str(tmp_path)}))["evidence"][0]

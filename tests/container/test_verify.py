@@ -32,7 +32,7 @@ def test_podman_builds_once_checks_inside_and_leaves_no_container(envresolve, ri
     wrong = envresolve.json(
         "verify", "--image", first["image"], "--engine", "podman", "--gpu", "A100", env=rig.env, code=1
     )
-    assert causes(wrong, "error") == ["arch-too-new"]
+    assert causes(wrong, "error") == ["arch-too-old"]
     assert rig.podman("run", "--rm", first["image"], "id", "-u") == "10001\n"
     assert containers(rig) == []
 

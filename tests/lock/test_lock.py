@@ -116,3 +116,16 @@ def test_text_that_is_no_name_hash_or_address_is_refused(envresolve, field, valu
     for command in (("download", "--to", "out"), ("dockerfile",)):
         assert "bad.lock: " in envresolve(*command, "--lock", "bad.lock", code=2).stderr
     assert not (envresolve.folder / "out").exists()
+
+
+def test_one_mirror_may_serve_the_tagged_builds_too(envresolve, index):
+    index.add(torch_wheel("2.14.1+cu126", "12.6", "sm_70 sm_90"))
+    request = ("torch", *TARGET, "--index-url", index.url)
+    assert envresolve("suggest", "-q", *request).stdout == f"pip install torch==2.14.1+cu126 --index-url {index.url}\n"
+    assert chosen(envresolve.json("lock", *request)) == {"torch": "2.14.1 cu126"}
+
+
+def test_releases_that_a_mirror_lacks_are_passed_over(envresolve, index):
+    index.add(torch_wheel("2.6.0", "12.4", "sm_70 sm_90"))
+    flags = ("--index-url", index.url, "--index-url", f"pytorch={index.root}/whl")
+    assert chosen(envresolve.json("lock", "torch", *TARGET, *flags)) == {"torch": "2.6.0 cu124"}

@@ -192,7 +192,9 @@ def test_old_releases_come_from_the_pytorch_channel(suggest):
 
 
 def test_credentials_stay_out_of_the_command(envresolve):
-    done = envresolve("suggest", "--gpu", "H100", "--index-url", "https://me:secret@mirror.test/simple", "--verbose")
+    done = envresolve(
+        "suggest", "--gpu", "H100", "--index-url", "https://me:secret@mirror.test/simple", "--verbose", "--offline"
+    )
     assert "--index-url https://mirror.test/simple" in done.stdout
     assert "secret" not in done.stdout + done.stderr
 
