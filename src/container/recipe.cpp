@@ -72,7 +72,10 @@ public:
 
     void step(const char* list, const std::string& comment, const std::string& script) {
         values_[list].push_back(
-            {{"comment", as_comment(comment)}, {"script", script}, {"uses_apt", contains(script, "apt-get update")}});
+            {{"comment", as_comment(comment)},
+             {"script", script},
+             {"uses_apt", contains(script, "apt-get update")},
+             {"is_unpinned", contains(script, "pip install") && !contains(script, "--require-hashes")}});
     }
 
     void add_c_compiler() {
@@ -220,8 +223,6 @@ std::string container_file(const Plan& plan, const Target& target, const RecipeO
     if (std::ranges::any_of(plan.solution.needs, needs_triton) ||
         (torch != nullptr && torch->build->cuda && torch->build->version->part(0) >= 2))
         recipe.add_c_compiler();
-    if (installer == Installer::uv)
-        recipe.step("layers", "uv installs the rest.", "pip install --no-cache-dir 'uv>=0.5'");
 
     Strings sources;
     for (const auto& pick : plan.solution.picks) {
@@ -233,6 +234,7 @@ std::string container_file(const Plan& plan, const Target& target, const RecipeO
     auto elsewhere = target;
     elsewhere.is_this_machine = false;
     Strings scripts;
+    if (installer == Installer::uv) scripts.emplace_back("pip install --no-cache-dir 'uv>=0.5'");
     for (auto& command : install_commands(plan.solution, request, elsewhere)) {
         auto& words = command.arguments;
         // A new environment has nothing to replace, and its compiling is a stage of its own.

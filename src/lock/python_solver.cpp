@@ -130,14 +130,19 @@ private:
     /// pip evaluates markers and tags for the interpreter that runs it.
     bool uses_pip() const {
         const auto here = local_python();
-        const bool alike = here && here->str() == target_.python->str() && target_.platform == own_platform() &&
-                           target_.glibc >= own_glibc();
         const bool has_uv = find_program("uv").has_value();
+        // For an older glibc, pip's answer will do if every wheel in it happens to suit that.
+        const bool alike = here && here->str() == target_.python->str() && target_.platform == own_platform() &&
+                           (!has_uv || target_.glibc >= own_glibc());
         if (alike && (indexes_.installer() == Installer::pip || !has_uv) &&
             (!has_uv || run_program({"python3", "-m", "pip", "--version"}).ok()))
             return true;
         if (has_uv) return false;
-        throw unavailable(
+        throw needs_uv();
+    }
+
+    static Error needs_uv() {
+        return unavailable(
             "the target's Python, platform or glibc is unlike this machine's, and only uv can resolve for it; install "
             "uv (pip install uv)");
     }
@@ -148,10 +153,30 @@ private:
         if (!extra_indexes().empty()) options.environment["PIP_EXTRA_INDEX_URL"] = join(extra_indexes(), " ");
         if (network_settings().offline) options.environment["PIP_NO_INDEX"] = "1";
         const auto report = folder_.path() / "report.json";
-        run_solver({"python3", "-m", "pip", "install", "--dry-run", "--ignore-installed", "--prefer-binary",
-                    "--disable-pip-version-check", "--no-input", "--target", folder_.path() / "unused", "--report",
-                    report, "-r", input()},
-                   options);
+        const Strings command{"python3",
+                              "-m",
+                              "pip",
+                              "install",
+                              "--dry-run",
+                              "--ignore-installed",
+                              "--prefer-binary",
+                              "--disable-pip-version-check",
+                              "--no-input",
+                              "--target",
+                              folder_.path() / "unused",
+                              "--report",
+                              report,
+                              "-r",
+                              input()};
+        try {
+            // From an index without metadata files, pip otherwise fetches gigabytes to read their headers.
+            auto frugal = options;
+            frugal.environment["PIP_USE_FEATURE"] = "fast-deps";
+            run_solver(command, frugal);
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::unavailable) throw;
+            run_solver(command, options);
+        }
         Files files;
         const auto document = parse_json(read_file(report));
         for (const auto& entry : list_field(document, "install")) {
@@ -160,6 +185,8 @@ private:
                 throw not_a_file(field("/metadata/name"));
             files.push_back(file_at(normal_name(field("/metadata/name")), field("/metadata/version"),
                                     field("/download_info/url"), field("/download_info/archive_info/hashes/sha256")));
+            const auto wheel = WheelName::parse(files.back().file);
+            if (wheel && target_.glibc && glibc_of_tag(wheel->platform_tag) > target_.glibc) throw needs_uv();
         }
         return files;
     }

@@ -152,7 +152,9 @@ private:
         if (skipped || depth > max_source_depth || !is_folder(path) || (depth > 0 && fs::is_symlink(path)) ||
             is_file(path / "pyvenv.cfg"))
             return;
-        if (depth > 1 && !name.starts_with("lib") && !watch_.exists(path / "__init__.py")) return;
+        const bool is_package =
+            contains(path.native(), "-packages/") || name.starts_with("lib") || watch_.exists(path / "__init__.py");
+        if (depth > 1 && !is_package) return;
         if (++folders > max_source_folders) return;
         for (const auto& entry : watch_.list(path)) walk(entry, depth + 1, folders, into);
     }

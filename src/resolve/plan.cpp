@@ -66,15 +66,6 @@ Solution search_with_lookups(const Request& request, const Target& target, Matri
         }
         solution = search(request, target, matrix);
     }
-    // A channel's mirror may carry only some of a release's builds, so the lack of a CUDA row proves nothing.
-    if (!solution.found && request.wants_conda() && solution.obstacle->cause == Cause::cpu_only_build) {
-        const auto package = solution.obstacle->package;
-        solution.obstacle = {
-            .verdict = Verdict::unknown,
-            .message = fmt::format("the matrix holds only CPU builds of that release of {}", package),
-            .fix = "envresolve matrix update --installer conda --last 0 pytorch libtorch torchvision torchaudio",
-            .package = package};
-    }
     return solution;
 }
 

@@ -358,7 +358,22 @@ private:
 Solution search(const Request& request, const Target& target, const Matrix& matrix, const SearchOptions& options) {
     if (const auto fault = judge_target(target); !request.cpu && fault.worst() != nullptr)
         return {.obstacle = *fault.worst()};
-    return Search(request, target, matrix, options).run();
+    auto solution = Search(request, target, matrix, options).run();
+    // A channel's mirror may carry only some of a release's builds, so the lack of a row for CUDA or a Python proves
+    // nothing.
+    const auto from_mirror = [](const Rejection& rejection) { return rejection.build->index == "conda-forge"; };
+    if (auto& obstacle = solution.obstacle;
+        obstacle && std::ranges::any_of(solution.rejections, from_mirror) &&
+        (obstacle->cause == Cause::cpu_only_build || obstacle->cause == Cause::python_mismatch)) {
+        obstacle = {
+            .verdict = Verdict::unknown,
+            .message =
+                fmt::format("the matrix holds no such CUDA build of {}, though conda-forge may", obstacle->package),
+            .evidence = {obstacle->message},
+            .fix = "envresolve matrix update --installer conda --last 0 pytorch libtorch torchvision torchaudio",
+            .package = obstacle->package};
+    }
+    return solution;
 }
 
 }  // namespace envresolve

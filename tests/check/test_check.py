@@ -72,7 +72,8 @@ def test_a_statically_linked_runtime_is_told_from_the_code(env, check):
 def test_extensions_that_no_record_lists_are_found(env, check, tmp_path, how):
     root = env.site if how == "loose" else tmp_path / "project/src"
     (root / "ops").mkdir(parents=True)
-    (root / "ops/__init__.py").touch()
+    if how != "loose":
+        (root / "ops/__init__.py").touch()
     (root / "ops/_C.so").write_bytes(library("sm_80"))
     if how == "editable":
         origin = json.dumps({"url": root.parent.as_uri(), "dir_info": {"editable": True}})

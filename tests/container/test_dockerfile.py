@@ -44,7 +44,7 @@ def test_layers_are_hashed_and_ordered_and_the_user_is_not_root(envresolve, inde
 
 @pytest.mark.parametrize("installer", ["pip", "uv", "conda"])
 def test_offline_it_pins_versions_and_says_that_hashes_are_missing(envresolve, installer):
-    done = envresolve("dockerfile", "torch==2.8.0", "--gpu", "V100", *OFFLINE, "--installer", installer)
+    done = envresolve("dockerfile", "torch==2.5.1", "--gpu", "V100", *OFFLINE, "--installer", installer)
     assert "torch=" in done.stdout
     assert "hashes are not" in done.stderr
     lint(done.stdout)
