@@ -51,6 +51,22 @@ std::string unpack(std::string_view payload, Image::Compression compression, std
     return whole ? bytes : "";
 }
 
+/// Most of a library is CPU code, so it is searched in blocks of a fixed size, which the compiler vectorises.
+std::size_t length_without_magic(std::string_view bytes) {
+    constexpr std::size_t block = 512;
+    std::size_t at = 0;
+    for (; at + block <= bytes.size(); at += block) {
+        std::uint32_t found = 0;
+        for (std::size_t i = 0; i < block; i += sizeof found) {
+            std::uint32_t word = 0;
+            std::memcpy(&word, bytes.data() + at + i, sizeof word);
+            found |= word == static_cast<std::uint32_t>(module_signature) ? ~0U : 0U;
+        }
+        if (found != 0) break;
+    }
+    return at;
+}
+
 class Scanner {
 public:
     explicit Scanner(Cursor& cursor) : cursor_(cursor) {}
@@ -75,11 +91,12 @@ private:
     void align() { cursor_.skip(-cursor_.offset() % alignment); }
 
     /// Moves to the next aligned word for which `wanted` holds; false at the end.
+    /// `passed_over` tells how many of the first bytes need no closer look.
     template <class Predicate>
-    bool seek_word(Predicate wanted) {
+    bool seek_word(Predicate wanted, std::size_t (*passed_over)(std::string_view) = nullptr) {
         align();
         for (auto bytes = cursor_.peek(alignment); bytes.size() >= alignment; bytes = cursor_.peek(alignment)) {
-            std::size_t at = 0;
+            std::size_t at = passed_over != nullptr ? passed_over(bytes) : 0;
             for (std::uint64_t word = 0; at + alignment <= bytes.size(); at += alignment) {
                 std::memcpy(&word, bytes.data() + at, alignment);
                 if (wanted(word)) break;
@@ -91,7 +108,7 @@ private:
     }
 
     bool seek_signature() {
-        return seek_word([](std::uint64_t word) { return word == module_signature; });
+        return seek_word([](std::uint64_t word) { return word == module_signature; }, length_without_magic);
     }
 
     void note_stray_bytes() {

@@ -37,7 +37,9 @@ std::string from_narrow(std::string_view bytes) {
     constexpr std::u16string_view from_0x80 = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
     std::string text;
     text.reserve(bytes.size());
-    while (!bytes.empty()) {
+    while (true) {
+        text += consume_while(bytes, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+        if (bytes.empty()) break;
         const auto length = first_code_point(bytes).length;
         const auto byte = static_cast<unsigned char>(bytes.front());
         if (length == 0) append_utf8(text, byte < 0xA0 ? from_0x80[byte - 0x80] : byte);
