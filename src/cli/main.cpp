@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -115,6 +117,8 @@ OptionSpecs common_options() {
 
 int main(int count, char** arguments) {
     using namespace envresolve;
+    // Left to itself, glibc raises this threshold, and each thread then keeps the large buffers that it has freed.
+    ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
     // Past a limit on file size, a write should fail as on a full disk, not kill us.
     std::signal(SIGXFSZ, SIG_IGN);
     try {
