@@ -66,8 +66,7 @@ private:
         const auto toolkit = CudaVersion::try_parse(situation_.facts["toolkit_cuda"]);
         for (const auto& one : wanted) {
             for (const auto& row : matrix_.rows(one.name)) {
-                if (row.build().cuda == toolkit || (one.name != "torch" && !row.build().cuda))
-                    matching.add(row.build());
+                if (one.name != "torch" || row.build().cuda == toolkit) matching.add(row.build());
             }
         }
         return matching;
@@ -154,12 +153,9 @@ private:
                                             in_prose(strings_of(wanted))));
     }
 
-    /// The matrix may lack a companion's variant that its index has.
     void offer_toolkit_variant(const std::vector<Requirement>& wanted) {
         auto matching = rows_of_toolkit(wanted);
-        if (offer(wanted, matching) || !offer({wanted.front()}, matching)) return;
-        result_.notes.push_back(fmt::format("Take {} from the same folder of the index as torch.",
-                                            in_prose(strings_of(std::span(wanted).subspan(1)))));
+        offer(wanted, matching);
     }
 
     void add(const Plan& plan, const std::string& change) {

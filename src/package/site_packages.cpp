@@ -126,7 +126,7 @@ private:
                         read_site((folder / trim(line)).lexically_normal(), false);
                 }
             } else if (!owned.contains(entry) && !name.ends_with("-info") &&
-                       (is_site || is_code_file(name) || is_file(entry / "__init__.py"))) {
+                       (is_site || is_code_file(name) || watch_.exists(entry / "__init__.py"))) {
                 // Built in place or copied in, so that no record lists it.
                 Distribution loose{{.name = normal_name(cut(name, ".").first)}};
                 std::size_t folders = 0;

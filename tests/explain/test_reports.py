@@ -55,8 +55,7 @@ def test_the_fuser_failure_is_no_architecture_gap(envresolve):
     assert "TorchScript fuser made at run time was rejected, with a CUDA 10.0 toolkit beside a CUDA 9.0 build" in text
     assert "no architecture gap: torch 1.1.0 has code for Tesla P100-PCIE-16GB (sm_60)" in text
     assert "410.72 covers CUDA 9.0" in text
-    assert chosen(report)["torch"] == "1.1.0 cu100"
-    assert "0.3.0" in text.split("reported to cure it")[1]
+    assert chosen(report) == {"torch": "1.1.0 cu100", "torchvision": "0.3.0 cu100"}
 
 
 def test_without_facts_the_deeper_cause_cannot_be_told(envresolve):
