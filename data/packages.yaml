@@ -193,4 +193,4 @@ cuda-toolkit:
 
 # These hold no GPU code and pull none in, so nothing is fetched to find that out.
 numpy scipy pandas matplotlib pillow scikit-learn scikit-image opencv-python* h5py pyarrow requests tqdm pyyaml:
-pip setuptools wheel packaging ninja psutil pytest ipython jupyter* notebook tensorboard sympy networkx einops:
+pip uv setuptools wheel packaging ninja psutil pytest ipython jupyter* notebook tensorboard sympy networkx einops:
