@@ -84,3 +84,11 @@ def test_a_line_break_in_a_name_cannot_leave_its_comment(envresolve):
     lock["gpus"][0]["name"] = "V100\nRUN id"
     (envresolve.folder / "odd.lock").write_text(json.dumps(lock))
     assert "RUN id" not in "".join(instructions(envresolve("dockerfile", "--lock", "odd.lock").stdout))
+
+
+def test_a_failed_step_stops_an_apptainer_build(envresolve, tmp_path):
+    text = envresolve("dockerfile", "torch==2.7.1", "tqdm", "--gpu", "5090", *OFFLINE, "--format", "apptainer").stdout
+    steps = text.split("%post")[1].split("%environment")[0]
+    # Only the first of the two pip commands fails, which `set -e` alone would let pass.
+    script = 'python3() { :; }; gcc() { :; }; pip() { case "$*" in *--index-url*) return 1;; esac; }' + steps
+    assert subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, capture_output=True).returncode == 1
