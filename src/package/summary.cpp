@@ -69,12 +69,14 @@ std::optional<Platform> platform_of(const Build& build) {
 
 const Library* main_library(const Build& build) {
     const auto& named = family_of(build.name).main_libraries;
+    // Elsewhere NVIDIA's libraries are only bundled, but in NVIDIA's own packages they are the point.
+    const bool is_nvidias = family_of(build.name).is_support() || build.name.starts_with("nvidia-");
     const auto rank = [&](const Library& library) {
         const auto match = std::ranges::find_if(
             named, [&](const auto& pattern) { return glob_matches(pattern, base_name(library.path)); });
         const auto known = known_library(library.path);
-        return std::tuple(named.end() - match, !library.is_bare(), known.component.empty(), !known.feature.empty(),
-                          library.module_count());
+        return std::tuple(named.end() - match, !library.is_bare(), known.component.empty() != is_nvidias,
+                          !known.feature.empty(), library.module_count());
     };
     const Library* best = nullptr;
     for (const auto& library : build.libraries) {

@@ -92,6 +92,29 @@ TEST_CASE("specialised kernels make a package partial only for a lost feature or
           "partial arch-too-new");
 }
 
+TEST_CASE("a package of NVIDIA's is judged by its known library, and any other by its own") {
+    const std::vector libraries{library_of("libcublasLt.so.11", {"83 sm_70 sm_80"}),
+                                library_of("libside.so", {"1 sm_52"})};
+    CHECK(outcome(build_of("nvidia-cublas-cu11", "11.7", libraries), "8.0", "535") == "native");
+    CHECK(outcome(build_of("extension", "11.7", libraries), "8.0", "535") == "fails arch-too-new");
+}
+
+TEST_CASE("every inspected build of CUDA 11 or later in the matrix has code for an A100") {
+    const Matrix matrix({});
+    for (const auto& package : matrix.packages()) {
+        for (const auto& row : matrix.rows(package)) {
+            const auto& build = row.build();
+            if (build.evidence != Evidence::inspected || build.cuda < CudaVersion(11) ||
+                !row.suits(Platform::linux_x86_64))
+                continue;
+            auto target = target_of("8.0", "620");
+            target.platform = Platform::linux_x86_64;
+            INFO(build.label());
+            CHECK(judge(build, target).verdict() == Verdict::native);
+        }
+    }
+}
+
 TEST_CASE("a match by PTX alone says how long the first start takes") {
     const auto judgement =
         judge(build_of("x", "11.3", {library_of("x.so", {"9 sm_70 sm_80 compute_80@7.3 ptx=1065000000"})}),
