@@ -91,6 +91,7 @@ xformers:
   architectures_variable: TORCH_CUDA_ARCH_LIST
   features:
     - {library: _C_flashattention3*, name: FlashAttention 3, from: 9.0, to: 9.0}
+    - {library: flash_attn_3/_C*, name: FlashAttention 3, from: 9.0, to: 9.0}
 
 flash-attn:
   role: extension

@@ -75,7 +75,9 @@ const Library* main_library(const Build& build) {
         const auto match = std::ranges::find_if(
             named, [&](const auto& pattern) { return glob_matches(pattern, base_name(library.path)); });
         const auto known = known_library(library.path);
-        return std::tuple(named.end() - match, !library.is_bare(), known.component.empty() != is_nvidias,
+        // Of two with the name, such as _C.so, the deeper one belongs to a part of the package.
+        const auto depth = match != named.end() ? std::ranges::count(library.path, '/') : 0;
+        return std::tuple(named.end() - match, -depth, !library.is_bare(), known.component.empty() != is_nvidias,
                           !known.feature.empty(), library.module_count());
     };
     const Library* best = nullptr;

@@ -183,7 +183,7 @@ private:
     /// The feature that this library serves on this GPU. An empty one is listed but meant for other GPUs.
     std::optional<std::string> feature_of(const Library& library, const KnownLibrary& known) const {
         for (const auto& feature : family_.features) {
-            if (!glob_matches(feature.library, base_name(library.path))) continue;
+            if (!glob_matches("*/" + feature.library, "/" + library.path)) continue;
             return context_.gpu >= feature.from && context_.gpu <= feature.to ? feature.name : "";
         }
         return known.feature.empty() ? std::nullopt : std::optional(known.feature);

@@ -115,6 +115,13 @@ TEST_CASE("every inspected build of CUDA 11 or later in the matrix has code for 
     }
 }
 
+TEST_CASE("a deeper library of the main one's name is not taken for it") {
+    const auto xformers = build_of("xformers", "12.8",
+                                   {library_of("xformers/_C.so", {"18 sm_75 sm_80"}),
+                                    library_of("xformers/flash_attn_3/_C.so", {"153 sm_80 sm_90a"})});
+    CHECK(outcome(xformers, "7.5", "580") == "native");
+}
+
 TEST_CASE("a match by PTX alone says how long the first start takes") {
     const auto judgement =
         judge(build_of("x", "11.3", {library_of("x.so", {"9 sm_70 sm_80 compute_80@7.3 ptx=1065000000"})}),
