@@ -4,7 +4,7 @@
 #   role                    application, framework, companion (built with torch, variant for variant), extension (links
 #                           against torch), plugin (a part of a framework), bundle, library or compiler (these serve others)
 #   main                    the libraries whose baseline decides the verdict, the first match first
-#   baseline                commonest (the default) or first, for a library that links cuDNN and cuBLAS in
+#   baseline                commonest (the default) or first, where linked-in or specialised modules may outnumber the general ones
 #   gpu_code_from           from this version, a build without GPU code is a CPU build
 #   same_cuda_as_torch      the versions that need torch's very CUDA, and not only its major
 #   follows_torch_cuda      it ships a library for each CUDA, and loads the one that suits torch
@@ -79,6 +79,7 @@ torchaudio:
 vllm:
   role: application
   main: [_C_stable_libtorch*, _C.*]
+  baseline: first
   features:
     - {library: _vllm_fa2_C*, name: FlashAttention 2, from: 8.0}
     - {library: _vllm_fa3_C*, name: FlashAttention 3, from: 9.0, to: 9.0}

@@ -39,12 +39,12 @@ std::vector<const Shape*> baseline_shapes(const Build& build, const Library& lib
     };
     const auto& commonest = *std::ranges::max_element(library.shapes, {}, rank);
     if (family_of(build.name).baseline == Family::Baseline::commonest) return {&commonest};
-    // Where cuDNN and cuBLAS are linked in, theirs may be the commonest; the package's own modules come before them.
+    // Linked-in or specialised modules may be the commonest; the general ones come before them.
     const auto is_sizeable = [&](const Shape& shape) {
         return shape.breadth() > 1 && 4 * shape.modules >= commonest.modules;
     };
     const auto first = std::ranges::find_if(library.shapes, is_sizeable);
-    return {first != library.shapes.end() && commonest.modules >= 20 ? &*first : &commonest};
+    return {first != library.shapes.end() && commonest.modules >= 10 ? &*first : &commonest};
 }
 
 const Shape* baseline_of(const Build& build) {

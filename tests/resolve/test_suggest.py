@@ -159,6 +159,11 @@ def test_a_set_shares_one_cuda_major_that_the_driver_has(suggest, names, driver_
     assert majors == {"12"} or driver_version == "580"
 
 
+@pytest.mark.parametrize("version", ["0.10.2", "0.23.0", "0.33.0"])
+def test_vllm_is_clean_on_the_turing_that_it_supports(suggest, version):
+    assert causes(suggest(f"vllm=={version} --gpu T4 --python 3.12 --glibc 2.36")) == []
+
+
 def test_jax_on_volta_is_held_to_the_last_cudnn_that_has_it(suggest):
     report = suggest("jax --gpu V100 --python 3.12 --glibc 2.36")
     assert "jax[cuda12]==" in report["command"]
