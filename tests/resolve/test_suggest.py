@@ -22,7 +22,7 @@ def suggest(envresolve):
         ("torch --gpu V100 --gpu H100 --python 3.12", {"torch": "2.14.1 cu126"}),
         ("torch --gpu V100 --gpu B200 --driver 580 --python 3.12", {"torch": "2.10.0 cu128"}),
         ("torch --gpu rtx3090 --driver 455.38 --python 3.7", {"torch": "1.13.1 cu117"}),
-        ("torch --gpu K80 --python 3.9", {"torch": "2.7.1 cu118"}),
+        ("torch --gpu K80 --python 3.9", {"torch": "2.3.1 cu118"}),  # Later ones pin a cuDNN without Kepler.
         ("torch==2.8.0+cu128 --gpu A100 --python 3.12", {"torch": "2.8.0 cu128"}),
         ("torch==2.6.0 --gpu A100 --driver 470.82 --python 3.12", {"torch": "2.6.0 cu118"}),
         ("torch==2.7.1 --cpu --python 3.12", {"torch": "2.7.1 cpu"}),
