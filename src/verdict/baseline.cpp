@@ -44,7 +44,10 @@ std::vector<const Shape*> baseline_shapes(const Build& build, const Library& lib
         return shape.breadth() > 1 && 4 * shape.modules >= commonest.modules;
     };
     const auto first = std::ranges::find_if(library.shapes, is_sizeable);
-    return {first != library.shapes.end() && commonest.modules >= 10 ? &*first : &commonest};
+    if (first == library.shapes.end()) return {&commonest};
+    // In a small library the order says little, unless the earlier modules are plainly the more general.
+    const bool is_general = first->modules >= 3 && first->breadth() > commonest.breadth();
+    return {commonest.modules >= 20 || is_general ? &*first : &commonest};
 }
 
 const Shape* baseline_of(const Build& build) {

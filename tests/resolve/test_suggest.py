@@ -159,7 +159,7 @@ def test_a_set_shares_one_cuda_major_that_the_driver_has(suggest, names, driver_
     assert majors == {"12"} or driver_version == "580"
 
 
-@pytest.mark.parametrize("version", ["0.10.2", "0.23.0", "0.33.0"])
+@pytest.mark.parametrize("version", ["0.8.5.post1", "0.10.2", "0.23.0", "0.33.0"])
 def test_vllm_is_clean_on_the_turing_that_it_supports(suggest, version):
     assert causes(suggest(f"vllm=={version} --gpu T4 --python 3.12 --glibc 2.36")) == []
 
