@@ -132,7 +132,8 @@ void Matrix::add(Build build) {
 Strings Matrix::packages() const {
     Strings names;
     for (const auto& file : embedded_files()) {
-        if (with_built_in_ && file.path.starts_with(built_in_folder)) names.push_back(fs::path(file.path).stem());
+        if (with_built_in_ && file.path.starts_with(built_in_folder) && file.path.ends_with(extension))
+            names.push_back(fs::path(file.path).stem());
     }
     for (const auto& folder : folders_) {
         for (const auto& file : list_folder(folder)) {
