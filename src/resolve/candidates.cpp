@@ -7,8 +7,6 @@
 namespace envresolve {
 namespace {
 
-bool is_default_index(const Build& build) { return build.index == "pypi" || build.index == "conda-forge"; }
-
 std::string clash_with_torch(const Build& build, const Build& torch) {
     const auto& family = family_of(build.name);
     if (!family.is_tied_to_torch()) return {};

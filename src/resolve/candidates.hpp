@@ -37,6 +37,7 @@ private:
 /// Why two builds cannot be installed together; empty if they can.
 std::string clash_between(const Build& a, const Build& b);
 
+inline bool is_default_index(const Build& build) { return build.index == "pypi" || build.index == "conda-forge"; }
 inline bool is_torch(const std::string& package) { return package == "torch" || package == "pytorch"; }
 
 }  // namespace envresolve

@@ -151,7 +151,7 @@ std::string Command::str(Shell shell) const {
 
 bool is_named(const Pick& pick) {
     const auto& build = *pick.build;
-    const bool elsewhere = build.index != "pypi" && build.index != "conda-forge";
+    const bool elsewhere = !is_default_index(build);
     return !pick.requested_as.empty() || pick.held_back || elsewhere || build.is_source() ||
            (family_of(build.name).on_pytorch_index && !build.variant.empty() && build.name != "libtorch");
 }

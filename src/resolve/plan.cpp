@@ -27,7 +27,7 @@ Strings reasons_of(const Solution& solution) {
         const auto* pick = solution.pick_of(build.name);
         const bool same_release = pick != nullptr && build.version && pick->build->version &&
                                   pick->build->version->compare_public(*build.version) == 0;
-        const bool is_default = build.index == "pypi" || build.index == "conda-forge";
+        const bool is_default = is_default_index(build);
         // What clashes with the chosen torch, or is one more CPU build, goes without saying.
         if (solution.found && rejection.reason.cause == Cause::package_mismatch &&
             family_of(build.name).role == Family::Role::companion)
