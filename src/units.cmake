@@ -8,7 +8,7 @@ set(level_0_parts cli container context explain install lock probe repair report
 # These see every byte of a log, and are taken out of their folder for -O2.
 set(hot_sources explain/excerpt.cpp explain/key_scanner.cpp explain/pattern.cpp)
 # These bring a large library each, which should not be compiled again whenever a neighbour changes.
-set(lone_sources cli/main.cpp util/documents.cpp util/template.cpp)
+set(lone_sources cli/main.cpp image/squash_tree.cpp util/documents.cpp util/template.cpp)
 # The most source, in bytes, that a unit takes at each level. It keeps a rebuild after one edit under 30 seconds.
 set(level_2_unit_size 56000)
 set(level_1_unit_size 75000)
@@ -122,7 +122,7 @@ function(compile_in_units)
     file(WRITE ${PROJECT_BINARY_DIR}/units/list "${all_units}\n")
 
     add_objects(level_2 2 level_2 ${level_2_units})
-    add_objects(level_1 1 level_2 ${level_1_units} src/util/documents.cpp)
+    add_objects(level_1 1 level_2 ${level_1_units} src/image/squash_tree.cpp src/util/documents.cpp)
     add_objects(level_0 0 level_0 ${level_0_units} src/util/template.cpp ${ARGN})
     add_objects(cli_main 1 level_2 src/cli/main.cpp)
     add_objects(cli_commands 0 level_0 ${cli_units})

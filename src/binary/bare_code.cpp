@@ -62,7 +62,7 @@ std::optional<CudaVersion> toolkit_of_cubin(std::string_view bytes) {
 }
 
 std::optional<CudaVersion> toolkit_in_banner(std::string_view bytes) {
-    while (!(bytes = after(bytes, "compilation tools, release ")).empty()) {
+    while (!(bytes = after(bytes, toolkit_banner)).empty()) {
         if (const auto version = CudaVersion::try_parse(cut(bytes.substr(0, 8), ",").first)) return version;
     }
     return std::nullopt;

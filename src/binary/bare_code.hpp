@@ -9,7 +9,8 @@ bool starts_cubin(std::string_view bytes);
 /// The whole cubin. Throws if it is truncated.
 Image image_of_cubin(std::string_view bytes);
 std::optional<CudaVersion> toolkit_of_cubin(std::string_view bytes);
-/// From the "release 12.8" that NVIDIA's compilers leave in their output and in themselves.
+/// NVIDIA's compilers leave this and their version in their output, and in themselves.
+inline constexpr std::string_view toolkit_banner = "compilation tools, release ";
 std::optional<CudaVersion> toolkit_in_banner(std::string_view bytes);
 
 /// None unless the text starts, after comments, with .version and .target.

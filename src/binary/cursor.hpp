@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "util/source.hpp"
 
 namespace envresolve::binary {
+
+/// Takes a part of a file. Parts come in any order, and may overlap.
+using KeepBytes = std::function<void(std::uint64_t offset, std::string_view bytes)>;
 
 /// A position that only moves forward, so that one reader serves both a file and a compressed stream.
 class Cursor {

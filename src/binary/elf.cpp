@@ -72,18 +72,22 @@ Elf::Elf(const Source& source) : source_(source), header_(read_record<Elf64_Ehdr
     }
 }
 
-void Elf::plan(std::string_view head, Recording& recording) {
+void Elf::plan(std::string_view head, Recording& recording, std::uint64_t tables) {
     // Linkers put the symbol and version tables first, and the section table and its names last. patchelf moves
     // whatever it grows into new segments at the end.
-    constexpr std::uint64_t tables = 16 << 20, names = 64 << 10;
+    constexpr std::uint64_t names = 64 << 10;
     const auto header = Bytes(head, "the ELF header").get<Elf64_Ehdr>(0);
     recording.want(header.e_shoff - std::min(header.e_shoff, names), tables);
     recording.want(header.e_phoff, tables / 16);
     std::uint64_t budget = 2 * tables;
     bool past_data = false;
     std::uint64_t first_length = tables;
+    // lld puts the section names before the static symbols' names, which are not loaded.
+    auto unloaded = header.e_shoff - std::min(header.e_shoff, tables);
     for (const auto& segment : segments_in(head)) {
         const bool load = segment.p_type == PT_LOAD;
+        if (load && segment.p_offset < header.e_shoff)
+            unloaded = std::max(unloaded, segment.p_offset + segment.p_filesz);
         if (load && segment.p_offset == 0) first_length = std::min(segment.p_filesz, tables);
         if ((segment.p_type == PT_DYNAMIC || (load && past_data)) && segment.p_filesz <= budget) {
             budget -= segment.p_filesz;
@@ -92,6 +96,7 @@ void Elf::plan(std::string_view head, Recording& recording) {
         past_data = past_data || (load && (segment.p_flags & PF_W));
     }
     recording.want(0, first_length);
+    if (unloaded < header.e_shoff) recording.want(unloaded, header.e_shoff - unloaded);
 }
 
 std::string Elf::machine() const {
@@ -117,6 +122,15 @@ std::optional<FileRange> Elf::section(std::string_view name) const {
         return FileRange{section.sh_offset, section.sh_size};
     }
     return std::nullopt;
+}
+
+std::string Elf::forward_compatibility_note() const {
+    const auto note = section(".note.cuda.fwd_compatibility");
+    if (!note) return {};
+    const auto bytes = source_.read(note->offset, std::min(note->length, max_name_length), "a note");
+    // It follows three numbers and its owner's name.
+    const auto start = bytes.find('{', sizeof(Elf64_Nhdr));
+    return start != bytes.npos ? std::string(Bytes(bytes, "a note").c_string(start)) : "";
 }
 
 bool Elf::wants_executable_stack() const { return std::ranges::any_of(segments_, is_executable_stack); }

@@ -34,14 +34,17 @@ class Elf {
 public:
     explicit Elf(const Source& source);
 
-    /// Asks the recording for the parts that this class will read, judging by the file's first bytes.
-    static void plan(std::string_view head, Recording& recording);
+    /// Asks the recording for the parts that this class will read, judging by the file's first bytes. `tables` is the
+    /// most that it asks for in one place.
+    static void plan(std::string_view head, Recording& recording, std::uint64_t tables = 16 << 20);
     /// Whether these first bytes are of a file that this class reads.
     static bool is_supported(std::string_view head);
 
     /// "x86_64", "aarch64", or the number of another.
     std::string machine() const;
     std::optional<FileRange> section(std::string_view name) const;
+    /// The JSON in which a forward-compatible libcuda lists the drivers that it works over; empty if there is none.
+    std::string forward_compatibility_note() const;
     bool wants_executable_stack() const;
     /// The same from the file's first bytes; false if its program headers lie further on.
     static bool wants_executable_stack(std::string_view head);

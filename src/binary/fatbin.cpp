@@ -76,7 +76,7 @@ std::size_t length_without_magic(std::string_view bytes) {
 
 class Scanner {
 public:
-    explicit Scanner(Cursor& cursor) : cursor_(cursor) {}
+    Scanner(Cursor& cursor, const KeepBytes& keep) : cursor_(cursor), keep_(keep) {}
 
     FatbinScan run(std::size_t limit) && {
         while (scan_.modules.size() < limit && seek_signature()) {
@@ -95,6 +95,13 @@ public:
     }
 
 private:
+    /// The next bytes, on which the result rests.
+    std::string_view look_at(std::size_t count) {
+        const auto bytes = cursor_.peek(count).substr(0, count);
+        if (keep_) keep_(cursor_.offset(), bytes);
+        return bytes;
+    }
+
     void align() { cursor_.skip(-cursor_.offset() % alignment); }
 
     /// Moves to the next aligned word for which `wanted` holds; false at the end.
@@ -119,14 +126,14 @@ private:
     }
 
     void note_stray_bytes() {
-        if (!seek_word([](std::uint64_t word) { return word != 0; }) || starts_fatbin(cursor_.peek(alignment))) return;
+        if (!seek_word([](std::uint64_t word) { return word != 0; }) || starts_fatbin(look_at(alignment))) return;
         scan_.faults.push_back({cursor_.offset(), "bytes that start no module"});
         specimens_ = 0;
     }
 
     /// What is wrong, if anything. A stream's own failures are thrown, since they matter wherever they happen.
     std::string read_module(Module& module) {
-        const Bytes header(cursor_.peek(module_header_size), "a module's header");
+        const Bytes header(look_at(module_header_size), "a module's header");
         cursor_.skip(alignment);
         if (header.size() < module_header_size) return "a module's header is cut short";
         const auto entries_size = header.u64(8);
@@ -140,7 +147,7 @@ private:
     }
 
     std::string read_entry(Module& module, std::uint64_t room) {
-        const Bytes header(cursor_.peek(entry_header_size), "an image's header");
+        const Bytes header(look_at(entry_header_size), "an image's header");
         if (header.size() < entry_header_size) return "a module is cut short";
         const auto kind = header.u16(0);
         const std::uint64_t header_size = header.u32(4);
@@ -179,7 +186,7 @@ private:
                                  specimens_in_all_ < max_specimens_in_all && size <= max_specimen_size;
         if (!may_lack_kernels && !is_specimen) return;
         cursor_.skip(header.u32(4));
-        const auto code = unpack(cursor_.peek(stored_size).substr(0, stored_size), image.compression, full_size);
+        const auto code = unpack(look_at(stored_size), image.compression, full_size);
         if (may_lack_kernels) module.has_no_kernel = lacks_kernels(code);
         if (!is_specimen) return;
         ++specimens_in_all_;
@@ -188,6 +195,7 @@ private:
     }
 
     Cursor& cursor_;
+    const KeepBytes& keep_;
     FatbinScan scan_;
     int specimens_ = 0;  ///< Cubins unpacked in this run of modules, to learn the toolkit.
     int specimens_in_all_ = 0;
@@ -200,7 +208,9 @@ bool starts_fatbin(std::string_view bytes) {
     return bytes.size() >= alignment && Bytes(bytes, "a module").u64(0) == module_signature;
 }
 
-FatbinScan scan_fatbins(Cursor& cursor, std::size_t limit) { return Scanner(cursor).run(limit); }
+FatbinScan scan_fatbins(Cursor& cursor, std::size_t limit, const KeepBytes& keep) {
+    return Scanner(cursor, keep).run(limit);
+}
 
 std::vector<Module> modules_within(FatbinScan scan, std::uint64_t offset, std::uint64_t length, bool cut_short) {
     const auto inside = [&](std::uint64_t at) { return at >= offset && at - offset < length; };

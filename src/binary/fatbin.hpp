@@ -31,8 +31,9 @@ inline constexpr std::size_t every_module = std::numeric_limits<std::size_t>::ma
 
 bool starts_fatbin(std::string_view bytes);
 
-/// Notes every fatbin from the cursor on, or the first `limit`. Most payloads are skipped.
-FatbinScan scan_fatbins(Cursor& cursor, std::size_t limit = every_module);
+/// Notes every fatbin from the cursor on, or the first `limit`. Most payloads are skipped. With only what
+/// `keep` is given, and zeros for the rest, a scan finds the same.
+FatbinScan scan_fatbins(Cursor& cursor, std::size_t limit = every_module, const KeepBytes& keep = {});
 
 /// The modules that lie in the range. Throws if it holds anything else, unless the scan was `cut_short`.
 std::vector<Module> modules_within(FatbinScan scan, std::uint64_t offset, std::uint64_t length, bool cut_short = false);

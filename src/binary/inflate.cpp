@@ -13,7 +13,9 @@ constexpr std::size_t input_size = 128 << 10;
 
 struct Isal {
     decltype(&isal_inflate_init) start = nullptr;
+    decltype(&isal_inflate_reset) restart = nullptr;
     decltype(&isal_inflate) inflate = nullptr;
+    decltype(&isal_inflate_stateless) inflate_at_once = nullptr;
     decltype(&crc32_gzip_refl) crc = nullptr;
 };
 
@@ -23,7 +25,9 @@ const Isal& isal() {
         const auto library = os::SharedLibrary::open_bundled("libisal.so.2");
         if (!library) return {};
         return {library->get<decltype(isal_inflate_init)>("isal_inflate_init"),
+                library->get<decltype(isal_inflate_reset)>("isal_inflate_reset"),
                 library->get<decltype(isal_inflate)>("isal_inflate"),
+                library->get<decltype(isal_inflate_stateless)>("isal_inflate_stateless"),
                 library->get<decltype(crc32_gzip_refl)>("crc32_gzip_refl")};
     }();
     return functions;
@@ -33,20 +37,21 @@ const Isal& isal() {
 template <class State>
 class Inflater : public Stream {
 public:
-    explicit Inflater(std::unique_ptr<Stream> deflated) : deflated_(std::move(deflated)) {}
+    Inflater(std::unique_ptr<Stream> deflated, Framing framing) : deflated_(std::move(deflated)), framing_(framing) {}
 
     std::size_t read(std::span<char> buffer) override {
         const auto room = static_cast<unsigned>(std::min<std::size_t>(buffer.size(), 1 << 30));
         state_.next_out = reinterpret_cast<unsigned char*>(buffer.data());
         state_.avail_out = room;
         while (state_.avail_out == room && room != 0 && !finished_) {
-            if (state_.avail_in == 0) {
-                state_.next_in = reinterpret_cast<unsigned char*>(input_);
-                state_.avail_in = static_cast<unsigned>(deflated_->read(input_));
-            }
-            const bool starved = state_.avail_in == 0;
+            const bool starved = !has_input();
             finished_ = step();
             if (starved && !finished_ && state_.avail_out == room) throw bad_input("the compressed data is cut short");
+            // A gzip file may have any number of members.
+            if (finished_ && framing_ == Framing::gzip && has_input()) {
+                restart();
+                finished_ = false;
+            }
         }
         return room - state_.avail_out;
     }
@@ -54,19 +59,37 @@ public:
 protected:
     /// True at the end of the data.
     virtual bool step() = 0;
+    virtual void restart() = 0;
     State state_{};
 
 private:
+    bool has_input() {
+        if (state_.avail_in == 0) {
+            state_.next_in = reinterpret_cast<unsigned char*>(input_);
+            state_.avail_in = static_cast<unsigned>(deflated_->read(input_));
+        }
+        return state_.avail_in != 0;
+    }
+
     std::unique_ptr<Stream> deflated_;
+    Framing framing_;
     char input_[input_size];
     bool finished_ = false;
 };
 
 class IsalInflater final : public Inflater<inflate_state> {
 public:
-    explicit IsalInflater(std::unique_ptr<Stream> deflated) : Inflater(std::move(deflated)) { isal().start(&state_); }
+    IsalInflater(std::unique_ptr<Stream> deflated, Framing framing) : Inflater(std::move(deflated), framing) {
+        isal().start(&state_);
+        if (framing == Framing::gzip) state_.crc_flag = ISAL_GZIP;
+    }
 
 private:
+    void restart() override {
+        isal().restart(&state_);
+        state_.crc_flag = ISAL_GZIP;
+    }
+
     bool step() override {
         if (isal().inflate(&state_) != ISAL_DECOMP_OK) throw bad_input("the compressed data is corrupt");
         return state_.block_state == ISAL_BLOCK_FINISH;
@@ -75,12 +98,15 @@ private:
 
 class ZlibInflater final : public Inflater<z_stream> {
 public:
-    explicit ZlibInflater(std::unique_ptr<Stream> deflated) : Inflater(std::move(deflated)) {
-        if (inflateInit2(&state_, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    ZlibInflater(std::unique_ptr<Stream> deflated, Framing framing) : Inflater(std::move(deflated), framing) {
+        constexpr int gzip_bits = MAX_WBITS + 16;
+        if (inflateInit2(&state_, framing == Framing::gzip ? gzip_bits : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
     }
     ~ZlibInflater() override { inflateEnd(&state_); }
 
 private:
+    void restart() override { inflateReset(&state_); }
+
     bool step() override {
         const int status = inflate(&state_, Z_NO_FLUSH);
         if (status < 0 && status != Z_BUF_ERROR) throw bad_input("the compressed data is corrupt");
@@ -113,13 +139,32 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Stream> inflate_with_zlib(std::unique_ptr<Stream> deflated) {
-    return std::make_unique<ZlibInflater>(std::move(deflated));
+std::unique_ptr<Stream> inflate_with_zlib(std::unique_ptr<Stream> deflated, Framing framing) {
+    return std::make_unique<ZlibInflater>(std::move(deflated), framing);
 }
 
-std::unique_ptr<Stream> inflate_stream(std::unique_ptr<Stream> deflated) {
-    if (isal().inflate == nullptr) return inflate_with_zlib(std::move(deflated));
-    return std::make_unique<IsalInflater>(std::move(deflated));
+std::unique_ptr<Stream> inflate_stream(std::unique_ptr<Stream> deflated, Framing framing) {
+    if (isal().inflate == nullptr) return inflate_with_zlib(std::move(deflated), framing);
+    return std::make_unique<IsalInflater>(std::move(deflated), framing);
+}
+
+std::optional<std::size_t> inflate_zlib_block(std::span<char> block, std::span<char> room) {
+    auto* const in = reinterpret_cast<unsigned char*>(block.data());
+    auto* const out = reinterpret_cast<unsigned char*>(room.data());
+    if (isal().inflate == nullptr) {
+        uLongf size = room.size();
+        if (uncompress(out, &size, in, block.size()) != Z_OK) return std::nullopt;
+        return size;
+    }
+    const auto state = std::make_unique_for_overwrite<inflate_state>();
+    isal().start(state.get());
+    state->crc_flag = ISAL_ZLIB;
+    state->next_in = in;
+    state->avail_in = static_cast<unsigned>(block.size());
+    state->next_out = out;
+    state->avail_out = static_cast<unsigned>(room.size());
+    if (isal().inflate_at_once(state.get()) != ISAL_DECOMP_OK) return std::nullopt;
+    return state->total_out;
 }
 
 std::unique_ptr<Stream> checked_stream(std::unique_ptr<Stream> stream, std::uint64_t size, std::uint32_t crc) {

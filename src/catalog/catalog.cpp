@@ -169,6 +169,17 @@ const KnownLibrary& Catalog::library(std::string_view path) const {
     return entry->second;
 }
 
+Strings Catalog::own_texts() const {
+    Strings texts;
+    for (const auto& layer : state_->layers) {
+        for (const auto& block : layer.blocks()) {
+            if (block.kind == Block::Kind::library) add_unique(texts, library("lib" + block.names.front()).own_text);
+        }
+    }
+    std::erase(texts, "");
+    return texts;
+}
+
 const std::vector<Anchor>& Catalog::anchors() const { return state_->rules(Block::Kind::anchor, state_->anchors); }
 const std::vector<IndexRule>& Catalog::indexes() const { return state_->rules(Block::Kind::index, state_->indexes); }
 

@@ -34,6 +34,8 @@ public:
     const Family& family(std::string_view package) const;
     /// By a path or a file name, in any letter case. An unlisted library is ordinary.
     const KnownLibrary& library(std::string_view path) const;
+    /// The `own_text` of every library that has one.
+    Strings own_texts() const;
     const std::vector<Anchor>& anchors() const;
     const std::vector<IndexRule>& indexes() const;
     const std::vector<ChannelRule>& channels() const;

@@ -1,5 +1,6 @@
 #include "check/check.hpp"
 
+#include "check/image_check.hpp"
 #include "check/job_check.hpp"
 #include "check/machines.hpp"
 #include "environment/locate.hpp"
@@ -95,9 +96,12 @@ Outcome check_environment(const Options& options, const context::Context& contex
     for (const auto& [name, value] : options.variables) system.variables[name] = value;
     const auto& catalog = context.catalog;
     const auto job = job_of(options);
-    const auto prefix = job ? fs::path() : environment::locate_environment(options.environment, system);
+    const bool is_image = image::names_image(options.environment);
+    const auto prefix = job || is_image ? fs::path() : environment::locate_environment(options.environment, system);
     std::optional<lock::Lock> lock;
     if (!options.lock.empty()) lock = lock::read_lock(options.lock);
+    if (is_image && options.smoke != SmokeLevel::none)
+        throw bad_input("--smoke runs kernels, and an image is only read; `envresolve verify --image` runs one");
     const auto machines = machines_for(options, job, lock, context.config.host);
 
     Question question{.prefix = prefix,
@@ -107,26 +111,31 @@ Outcome check_environment(const Options& options, const context::Context& contex
     // A job inherits these variables from the shell that submits it.
     question.target.jit = probe::jit_mode_of(system.variables);
 
-    Outcome outcome{.prefix = prefix, .target = question.target, .judgement = machines.judgement()};
-    outcome.question = question;
-    outcome.variables = system.variables;
+    Checked checked{.question = question, .variables = system.variables};
     if (job) {
-        auto checked = check_job(*job, options.environment, question, system, context);
-        outcome.prefix = checked.question.prefix;
-        outcome.target = checked.question.target;
-        outcome.files = std::move(checked.files);
-        outcome.question = std::move(checked.question);
-        outcome.variables = std::move(checked.variables);
+        checked = check_job(*job, options.environment, question, machines, system, context);
+    } else if (is_image) {
+        const fleet::Container container{.image = options.environment};
+        const auto image = std::make_shared<ImageCheck>(container, question.target.platform, context);
+        checked = check_image(image, question, machines.whole_fleet);
     } else if (options.smoke == SmokeLevel::none) {
-        outcome.files = check_files(question, system, catalog, context.cache);
+        checked.files = check_files(question, system, catalog, context.cache);
     } else {
         // The smoke tests need the libraries, which the cache does not keep.
-        outcome.files = check_files(question, system, catalog);
+        checked.files = check_files(question, system, catalog);
     }
+    Outcome outcome{.prefix = checked.question.prefix,
+                    .target = checked.question.target,
+                    .files = std::move(checked.files),
+                    .judgement = machines.judgement(),
+                    .question = std::move(checked.question),
+                    .variables = std::move(checked.variables),
+                    .image = std::move(checked.image),
+                    .runs_on = std::move(checked.runs_on)};
     if (outcome.files.python) outcome.target.python = outcome.files.python;
     outcome.judgement.add(outcome.files.judgement);
     if (lock && !outcome.prefix.empty())
-        outcome.judgement.add(drift_from(*lock, options.lock, outcome, system, catalog));
+        outcome.judgement.add(drift_from(*lock, options.lock, outcome, outcome.image ? outcome.image->system() : system, catalog));
     name_the_partitions(outcome.judgement, machines.kinds);
 
     auto smoke = run_smoke(options.smoke, machines, outcome, system, catalog);

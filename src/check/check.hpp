@@ -18,7 +18,7 @@ enum class SmokeLevel {
 Result<SmokeLevel> parse_smoke_level(std::string_view name);
 
 struct Options {
-    std::string environment;  ///< Or a lock file. Empty for the active environment.
+    std::string environment;  ///< Or a lock file, or an image. Empty for the active environment.
     fleet::TargetFlags target;
     environment::Selection selection;
     Strings extras;  ///< Of a lock file, like the groups.
@@ -38,12 +38,15 @@ struct Outcome {
     Judgement judgement;  ///< Of the machines, the files, the lock and the smoke tests together.
     Question question;    ///< What was asked of the files.
     Variables variables;  ///< Those under which it was asked.
+    std::shared_ptr<ImageCheck> image;  ///< Null unless the prefix is in an image.
+    std::string runs_on;                ///< For an image that fails, what selects the fleet's nodes on which it runs.
     // `plan_fixes` sets these.
     std::optional<repair::RepairPlan> plan;
     std::string apply_command;
+    std::string image_user;  ///< Whom the image runs as, if its packages are to change.
 };
 
-/// Checks an environment on this machine.
+/// Checks an environment on this machine, or an image.
 Outcome check_environment(const Options& options, const context::Context& context);
 
 /// Makes one plan of the findings' remedies, and turns them into commands. It costs a search, so it is left to callers

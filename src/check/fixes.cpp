@@ -1,5 +1,6 @@
 // One plan for all that a check has found.
 #include "check/check.hpp"
+#include "check/image_check.hpp"
 #include "net/url.hpp"
 #include "probe/local_system.hpp"
 #include "repair/settings.hpp"
@@ -41,11 +42,9 @@ public:
     FixPlanning(Outcome& outcome, const context::Context& context)
         : outcome_(outcome),
           context_(context),
-          system_(probe::local_system()),
+          variables_(outcome.variables),
           files_(outcome.files),
-          pending_(outcome.judgement) {
-        system_.variables = outcome.variables;
-    }
+          pending_(outcome.judgement) {}
 
     repair::RepairPlan run() && {
         for (int round = 0; round < max_rounds_of_settings && change_settings(); ++round) judge_again();
@@ -62,12 +61,18 @@ public:
     }
 
 private:
+    /// An image is read for this, so it is asked for only when it is needed.
+    System system() const {
+        auto found = outcome_.image ? outcome_.image->system() : probe::local_system();
+        found.variables = variables_;
+        return found;
+    }
+
     const repair::Inventory& inventory() {
         if (inventory_) return *inventory_;
         auto judged = files_.in_use;
         append(judged, files_.also_blamed);
-        return inventory_.emplace(environment::list_installation(outcome_.prefix, system_, context_.catalog), judged,
-                                  outcome_.target, context_.catalog);
+        return inventory_.emplace(outcome_.prefix, system(), judged, outcome_.target, context_.catalog);
     }
 
     /// What a variable brings in is no fault of the environment's packages, so the variables are put right first.
@@ -77,8 +82,8 @@ private:
             if (finding.is_note()) continue;
             const bool needs_packages = repair::calls_for_packages(finding);
             const auto remedy = needs_packages ? repair::shutting_out_intruder(finding, inventory()) : finding.remedy;
-            const auto command = repair::command_for(remedy, system_.variables);
-            if (!repair::change_variables(system_.variables, remedy)) continue;
+            const auto command = repair::command_for(remedy, variables_);
+            if (!repair::change_variables(variables_, remedy)) continue;
             plan_.add({.remedy = remedy, .command = command});
             if (std::holds_alternative<std::monostate>(root_remedy_)) root_remedy_ = remedy;
             has_changed = true;
@@ -89,7 +94,7 @@ private:
     void judge_again() {
         auto question = outcome_.question;
         question.target.jit = JitMode::normal;
-        auto files = check_files(question, system_, context_.catalog, context_.cache);
+        auto files = outcome_.image ? outcome_.image->check_again(question, variables_) : check_files(question, system(), context_.catalog, context_.cache);
         std::erase_if(pending_.findings, [&](const Finding& old) { return holds_fault(files_.judgement, old); });
         pending_.add(files.judgement);
         files_ = std::move(files);
@@ -106,8 +111,8 @@ private:
 
     Outcome& outcome_;
     const context::Context& context_;
-    System system_;       ///< With the plan's changes to the variables.
-    StaticResult files_;  ///< As they are judged on that system.
+    Variables variables_;  ///< With the plan's changes.
+    StaticResult files_;  ///< As they are judged under those.
     Judgement pending_;   ///< What those changes leave.
     std::optional<repair::Inventory> inventory_;
     Remedy root_remedy_;  ///< The first of the changes.
@@ -118,7 +123,11 @@ private:
 
 void plan_fixes(Outcome& outcome, const context::Context& context) {
     outcome.plan = FixPlanning(outcome, context).run();
-    outcome.apply_command = shell_line(call_to_apply(outcome, context.flags));
+    if (!outcome.image) {
+        outcome.apply_command = shell_line(call_to_apply(outcome, context.flags));
+    } else if (outcome.plan->packages) {
+        outcome.image_user = outcome.image->configuration().user;
+    }
 }
 
 }  // namespace envresolve::check

@@ -94,7 +94,7 @@ void add_plan(Outcome& outcome, const suggest::Plan& plan, const catalog::Catalo
 Outcome check_project_lock(const request::InputFile& file, const Options& options, const context::Context& context) {
     const auto request = request::read_opened(
         {file}, {.extras = options.extras, .groups = options.groups, .ignored = options.selection.ignored}, context);
-    const auto machines = machines_for_job(options, job_of(options), [&](const fleet::TargetFlags& flags) {
+    const auto machines = machines_for_job(options, job_of(options), context.config.host, [&](const fleet::TargetFlags& flags) {
         return fleet::machines_to_install_for(flags, context.config.host, request);
     });
     Outcome outcome{.lock_file = file.path, .target = machines.target(), .judgement = machines.judgement()};
@@ -175,7 +175,7 @@ Outcome check_own_lock(const request::InputFile& file, const Options& options, c
 
 bool names_lock_file(const std::string& argument) {
     const fs::path path(argument);
-    if (argument.empty() || os::is_folder(path)) return false;
+    if (argument.empty() || os::is_folder(path) || image::names_image(argument)) return false;
     if (path.extension() == ".lock" || path.extension() == ".toml") return true;
     // An environment may be named by its interpreter.
     return os::is_file(path) && fs::absolute(path).lexically_normal().parent_path().filename() != "bin";

@@ -1,25 +1,39 @@
 #include "check/machines.hpp"
 
+#include "fleet/pod.hpp"
 #include "verdict/outcomes.hpp"
 
 namespace envresolve::check {
+namespace {
+
+bool takes_gpus_from_pods(const fleet::Job& job, const fleet::TargetFlags& flags, const fs::path& site_profile) {
+    return site_profile.empty() && !flags.names_another_machine() && !fleet::gpus_named_by(job.pods).empty();
+}
+
+}  // namespace
 
 std::optional<fleet::Job> job_of(const Options& options) {
     if (options.job.empty()) return std::nullopt;
     return fleet::read_job(options.job);
 }
 
-fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Job> job,
+fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Job> job, const fs::path& site_profile,
                                  const std::function<fleet::Machines(const fleet::TargetFlags&)>& find) {
     if (!job) return find(options.target);
     auto flags = options.target;
-    flags.wants_fleet = true;
+    if (takes_gpus_from_pods(*job, flags, site_profile)) flags.gpus = fleet::gpus_named_by(job->pods);
+    flags.wants_fleet = job->pods.empty() || flags.gpus.empty();
     auto machines = find(flags);
     // As with sbatch, the command line wins over the script.
     if (!flags.partitions.empty()) job->partitions = flags.partitions;
     machines.kinds = located(options.job.native(),
                              [&] { return fleet::kinds_for_job(*job, machines.kinds, machines.default_partition); });
-    if (!job->asks_for_gpu) {
+    if (!job->asks_for_gpu && !job->pods.empty()) {
+        machines.faults.add(
+            verdict::caution({.cause = Cause::gpu_not_visible,
+                              .message = options.job.native() + " asks for no GPU, so its pod may be shown none",
+                              .remedy = Advice{"add to the container's resources: limits: {nvidia.com/gpu: 1}"}}));
+    } else if (!job->asks_for_gpu) {
         machines.faults.add(
             verdict::caution({.cause = Cause::gpu_not_visible,
                               .message = options.job.native() + " asks for no GPU, so Slurm may show the job none",
@@ -31,7 +45,7 @@ fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Jo
 fleet::Machines machines_for(const Options& options, const std::optional<fleet::Job>& job,
                              const std::optional<lock::Lock>& lock, const fs::path& site_profile) {
     auto machines = machines_for_job(
-        options, job, [&](const fleet::TargetFlags& flags) { return fleet::find_machines(flags, site_profile); });
+        options, job, site_profile, [&](const fleet::TargetFlags& flags) { return fleet::find_machines(flags, site_profile); });
     const bool is_login_node = machines.local && machines.faults.verdict() == Verdict::unknown;
     if (!lock || !is_login_node) return machines;
     auto target = lock->target;

@@ -11,7 +11,7 @@ namespace envresolve::check {
 std::optional<fleet::Job> job_of(const Options& options);
 
 /// Those that `find` gives for the flags, and with --job only the kinds of node that the job could land on.
-fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Job> job,
+fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Job> job, const fs::path& site_profile,
                                  const std::function<fleet::Machines(const fleet::TargetFlags&)>& find);
 
 /// The same by the site's profile. On a machine without a GPU, a lock says what it is meant for.

@@ -11,20 +11,6 @@ namespace {
 
 constexpr auto cache_kind = "checks";
 
-std::string cache_key(const Question& question, const System& system, const catalog::Catalog& catalog) {
-    const auto& target = question.target;
-    auto key = Json::array({question.prefix.native(), to_json(target), static_cast<int>(target.jit),
-                            target.is_this_machine, question.selection.only, question.selection.ignored,
-                            question.lacks_plain_libcuda, environment::settings_read_by_survey(system, catalog)});
-    for (const auto& gpu : target.gpus) {
-        // Nodes alike in all but their GPUs' serial numbers share an entry.
-        const Gpu kind{
-            .name = gpu.name, .capability = gpu.capability, .uuid = gpu.uuid.substr(0, 3), .driver = gpu.driver};
-        key.push_back(to_json(kind));
-    }
-    return dump_json(key, -1);
-}
-
 /// What a report, a lock's drift and a remedy need of each build.
 Json brief_rows(const std::vector<SharedBuild>& builds) {
     auto rows = Json::array();
@@ -55,16 +41,6 @@ std::vector<SharedBuild> builds_in_field(const Json& entry, std::string_view key
     return builds;
 }
 
-Json cache_entry(const StaticResult& result, Json files) {
-    Json entry{{"files", std::move(files)},
-               {"conda", result.is_conda},
-               {"packages", brief_rows(result.in_use)},
-               {"blamed", brief_rows(result.also_blamed)}};
-    put(entry, "python", result.python);
-    for (const auto& finding : result.judgement.findings) entry["findings"].push_back(to_cached_json(finding));
-    return entry;
-}
-
 /// Which variables count depends on the packages, so they are in the entry and not in its key.
 Json values_of(const Strings& variables, const System& system) {
     auto values = Json::object();
@@ -79,9 +55,36 @@ bool still_holds(const Json& entry, const System& system) {
     return os::FileWatch::still_holds(entry.at("files"), system.files);
 }
 
-StaticResult result_from(const Json& entry) {
+}  // namespace
+
+Json key_of(const Question& question) {
+    const auto& target = question.target;
+    auto key = Json::array({question.prefix.native(), to_json(target), static_cast<int>(target.jit),
+                            target.is_this_machine, question.selection.only, question.selection.ignored,
+                            question.lacks_plain_libcuda});
+    for (const auto& gpu : target.gpus) {
+        // Nodes alike in all but their GPUs' serial numbers share an entry.
+        const Gpu kind{
+            .name = gpu.name, .capability = gpu.capability, .uuid = gpu.uuid.substr(0, 3), .driver = gpu.driver};
+        key.push_back(to_json(kind));
+    }
+    return key;
+}
+
+Json to_cached_json(const StaticResult& result) {
+    Json entry{{"conda", result.is_conda},
+               {"packages", brief_rows(result.in_use)},
+               {"blamed", brief_rows(result.also_blamed)}};
+    put(entry, "python", result.python);
+    if (result.sees_user_site) entry["user_site"] = true;
+    for (const auto& finding : result.judgement.findings) entry["findings"].push_back(model::to_cached_json(finding));
+    return entry;
+}
+
+StaticResult static_result_from(const Json& entry) {
     StaticResult result{.python = parsed_field<Python>(entry, "python"),
                         .is_conda = flag_field(entry, "conda").value_or(false),
+                        .sees_user_site = entry.contains("user_site"),
                         .in_use = builds_in_field(entry, "packages"),
                         .also_blamed = builds_in_field(entry, "blamed")};
     for (const auto& finding : list_field(entry, "findings")) {
@@ -90,19 +93,14 @@ StaticResult result_from(const Json& entry) {
     return result;
 }
 
-}  // namespace
-
-StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog) {
-    auto target = question.target;
-    auto survey = environment::survey_environment(question.prefix, question.selection, target, system, catalog);
-    auto& links = survey.set.links.value();
-    links.lacks_plain_libcuda = question.lacks_plain_libcuda;
+StaticResult judge_survey(const environment::Survey& survey, Target target, const System& system,
+                          const catalog::Catalog& catalog) {
     if (survey.python) target.python = survey.python;
 
     StaticResult result{.python = survey.python,
-                        .is_conda = links.is_conda,
+                        .is_conda = survey.set.links.value().is_conda,
                         .judgement = verdict::judge_outside(survey.outside, survey.set, catalog),
-                        .in_use = std::move(survey.in_use)};
+                        .in_use = survey.in_use};
     result.judgement.add(verdict::judge(survey.set, target, catalog));
     for (const auto& member : survey.set.members) {
         if (has(result.in_use, member.build)) result.members_in_use.push_back(member);
@@ -117,19 +115,26 @@ StaticResult check_files(const Question& question, const System& system, const c
     return result;
 }
 
+StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog) {
+    auto survey = environment::survey_environment(question.prefix, question.selection, question.target, system, catalog);
+    survey.set.links.value().lacks_plain_libcuda = question.lacks_plain_libcuda;
+    return judge_survey(survey, question.target, system, catalog);
+}
+
 StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog,
                          const os::Cache& cache) {
-    const auto key = cache_key(question, system, catalog);
+    const auto key = dump_json(Json::array({key_of(question), environment::settings_read_by_survey(system, catalog)}), -1);
     const auto entry = cache.read(cache_kind, key);
     if (entry && still_holds(*entry, system)) {
         log(LogLevel::decision, "none of {} has changed since the last check",
             counted(entry->at("files").size(), "path"));
-        return result_from(*entry);
+        return static_result_from(*entry);
     }
     const os::FileWatch watch(system.files);
     auto result = check_files(question, system.through(watch), catalog);
     if (auto files = watch.record()) {
-        auto fresh = cache_entry(result, *std::move(files));
+        auto fresh = to_cached_json(result);
+        fresh["files"] = *std::move(files);
         fresh["variables"] = values_of(verdict::cpu_switch_variables(result.members_in_use, catalog), system);
         cache.write(cache_kind, key, fresh);
     }

@@ -6,6 +6,8 @@
 
 namespace envresolve::check {
 
+class ImageCheck;
+
 /// Will this environment run on that target? The environment's own Python takes the place of the target's.
 struct Question {
     fs::path prefix;
@@ -18,6 +20,7 @@ struct Question {
 struct StaticResult {
     std::optional<Python> python;
     bool is_conda = false;
+    bool sees_user_site = false;  ///< It is no virtual environment. This is told only of an image.
     Judgement judgement;
     std::vector<SharedBuild> in_use;
     std::vector<SharedBuild> also_blamed;  ///< The others that a finding is about.
@@ -26,6 +29,23 @@ struct StaticResult {
     std::vector<Member> members_in_use;
     Strings switched_to_cpu;  ///< The members that a variable keeps off the GPU.
 };
+
+/// An environment's files, judged under some variables.
+struct Checked {
+    Question question;  ///< Its prefix is empty if no environment could be found.
+    Variables variables;
+    StaticResult files;
+    std::shared_ptr<ImageCheck> image;  ///< Null unless the files are an image's.
+    std::string runs_on;                ///< For an image that fails, what selects the fleet's nodes on which it runs.
+};
+
+// For a cache.
+Json key_of(const Question& question);
+Json to_cached_json(const StaticResult& result);
+StaticResult static_result_from(const Json& entry);
+
+StaticResult judge_survey(const environment::Survey& survey, Target target, const System& system,
+                          const catalog::Catalog& catalog);
 
 StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog);
 

@@ -43,9 +43,8 @@ CommandSpec check_command() {
     static CheckArguments arguments;
     const OptionSpecs options{
         {.names = "environment",
-         .value = "ENV",
-         .help =
-             "A virtual, conda or pixi environment, or a lock file. The default is the active one, or the project's",
+         .value = "ENV|LOCK_FILE|IMAGE",
+         .help = "An environment, a lock file or a container image. The default is the active environment, or the project's",
          .into = &arguments.environment},
         {.names = "--package",
          .value = "NAME",
@@ -69,7 +68,7 @@ CommandSpec check_command() {
          .into = &arguments.lock},
         {.names = "--job",
          .value = "FILE",
-         .help = "Check the environment of this sbatch script, on every kind of node that it could land on",
+         .help = "Check what this sbatch script or Kubernetes manifest runs, on every kind of node that it could land on",
          .into = &arguments.job},
         {.names = "--smoke",
          .value = "driver|full",
@@ -78,9 +77,10 @@ CommandSpec check_command() {
          .implied = "driver"},
         {.names = "--strict", .help = "Exit with 1 on jit and partial too", .into = &arguments.strict}};
     return {.name = "check",
-            .summary = "Check that an installed environment, or a lock file, runs on the target",
+            .summary = "Check that an installed environment, a lock file or an image runs on the target",
             .examples = {"envresolve check --quiet || exit", "envresolve check .venv --gpu V100 --driver 535",
-                         "envresolve check uv.lock --gpu H100 --driver 570", "envresolve check --smoke=full"},
+                         "envresolve check uv.lock --gpu H100 --driver 570", "envresolve check trainer.sif --partition h100",
+                         "envresolve check --smoke=full"},
             .options = options + options_of(arguments.sources) + options_of(arguments.target),
             .run = [](const context::Context& context) { return run_check(arguments, context); },
             .sources = &arguments.sources};

@@ -1,5 +1,6 @@
 #include "check/lock_check.hpp"
 #include "cli/command.hpp"
+#include "image/image.hpp"
 #include "report/fix_output.hpp"
 #include "setup/transaction.hpp"
 #include "util/log.hpp"
@@ -23,6 +24,8 @@ int run_fix(const FixArguments& arguments, const context::Context& context) {
         .selection = {.only = package_names_in(arguments.packages), .ignored = package_names_in(arguments.ignored)}};
     if (check::names_lock_file(options.environment))
         throw bad_input("fix takes an installed environment; for a lock file, `envresolve check` prints the edit");
+    if (image::names_image(options.environment))
+        throw bad_input("fix takes an installed environment; for an image, `envresolve check` prints the lines to add");
     if (arguments.apply) return report::print_repair(setup::repair_environment(options, context));
 
     auto outcome = check::check_environment(options, context);

@@ -1,5 +1,5 @@
+#include "check/image_check.hpp"
 #include "cli/command.hpp"
-#include "probe/local_python.hpp"
 #include "report/build_output.hpp"
 #include "report/output.hpp"
 
@@ -17,8 +17,7 @@ struct InspectArguments {
 int run_inspect(const InspectArguments& arguments, const context::Context& context) {
     if (arguments.subjects.empty()) throw bad_input("name a file, a folder, an address or a package to inspect");
     const auto target = fleet::find_machines(arguments.target, context.config.host).target();
-    const auto inspection =
-        inspect::inspect_subjects(arguments.subjects, arguments.read, target, probe::local_python, context);
+    const auto inspection = check::inspect_images_and_files(arguments.subjects, arguments.read, target, context);
     report::print_inspection(inspection, target, context.catalog);
     return inspection.judgement ? report::exit_code(inspection.judgement->verdict(), arguments.strict) : 0;
 }
@@ -26,7 +25,7 @@ int run_inspect(const InspectArguments& arguments, const context::Context& conte
 CommandSpec inspect_command() {
     static InspectArguments arguments;
     const OptionSpecs own{
-        {"subject", "PATH|URL|NAME==VERSION", "A wheel, conda package, folder, library, fatbin, cubin or PTX",
+        {"subject", "PATH|URL|NAME==VERSION|IMAGE", "A wheel, conda package, folder, library, fatbin, cubin, PTX or container image",
          &arguments.subjects},
         {"--quick", "", "Read only the first modules of each library in an archive", &arguments.read.quick},
         {"--modules", "", "List every module", &arguments.read.list_modules},

@@ -31,7 +31,7 @@ public:
     }
 
     Import run(const std::string& entry) && {
-        entry_ = importer_.start_;
+        if (!package_.standalone) entry_ = importer_.start_;
         if (const auto file = loader_.open(entry, Route::own_path)) {
             entry_.push_back(*file);
             remember(std::string(base_name(entry)), *file);
@@ -83,10 +83,19 @@ private:
         const auto& parts = catalog_.library(library.path).opens;
         if (parts.empty()) return names;
         const auto version = cut(library.linkage->soname, ".so").second;
-        for (const auto& name : own_.names_matching(parts)) {
-            if (name.ends_with(version)) add_unique(names, name);
+        for (const auto& name : own_.is_inside(library.path) ? own_.names_matching(parts) : names_beside(library)) {
+            if (glob_matches(parts, name) && name.ends_with(version)) add_unique(names, name);
         }
         return names;
+    }
+
+    /// None if its folder cannot be listed.
+    Strings names_beside(const Found& library) const {
+        try {
+            return importer_.system_.files.names_in(fs::path(library.path).parent_path());
+        } catch (const Error&) {
+            return {};
+        }
     }
 
     void add_link(const std::string& name, const Found& requester) {

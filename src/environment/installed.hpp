@@ -8,6 +8,12 @@
 
 namespace envresolve::environment {
 
+/// GPU code that is no part of any Python package.
+struct Standalone {
+    std::string program;      ///< The one that is it, or needs it; empty for a plug-in or one of CUDA's libraries.
+    bool is_started = false;  ///< The command at hand names that program.
+};
+
 /// A package as installed. The paths of its files and libraries are absolute.
 struct Distribution {
     Build build;
@@ -16,6 +22,7 @@ struct Distribution {
     std::map<std::string, std::uint64_t> files;
     std::vector<UnreadFile> unread;  ///< Their `package` is not set.
     bool is_built_aside = false;     ///< It is only a build's output, in the working folder or a cache.
+    std::optional<Standalone> standalone;
 };
 
 /// A virtual, conda or pixi environment, read from its files alone.

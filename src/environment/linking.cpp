@@ -58,6 +58,12 @@ private:
     /// What they load serves it, whether or not the question is about them.
     void import_with_dependencies(const Distribution& package) {
         if (!visited_.insert(&package).second) return;
+        if (package.standalone) {
+            // What a plug-in needs may be loaded already, by a program that is not known.
+            const auto& program = package.standalone->program;
+            if (!program.empty()) imports_.push_back(importer_.follow(package, program, {}));
+            return;
+        }
         for (const auto* other : dependencies_.of(package, Dependencies::Kind::firm)) {
             const bool is_library = catalog::is_support(other->build, catalog_);
             if (!is_library && !catalog_.family(other->build.name).is_plain()) import_with_dependencies(*other);

@@ -4,6 +4,7 @@
 
 #include "binary/elf.hpp"
 #include "environment/preloading.hpp"
+#include "util/lists.hpp"
 
 namespace envresolve::environment {
 namespace {
@@ -49,6 +50,14 @@ bool is_library_name(std::string_view text) {
 }
 
 }  // namespace
+
+Strings marks_of_opened_names(std::string_view path, const catalog::Catalog& catalog) {
+    const auto& known = catalog.library(path);
+    if (!known.component.empty() || known.matters_if_opened()) return {};
+    Strings marks{".so", std::string(entry_point_ending)};
+    append(marks, catalog.own_texts());
+    return marks;
+}
 
 std::map<std::string, Strings> names_opened_by(const std::string& path, std::optional<CudaVersion> cuda,
                                                const os::FileTree& files, const catalog::Catalog& catalog) try {

@@ -11,4 +11,7 @@ namespace envresolve::environment {
 std::map<std::string, Strings> names_opened_by(const std::string& path, std::optional<CudaVersion> cuda,
                                                const os::FileTree& files, const catalog::Catalog& catalog);
 
+/// Each text that `names_opened_by` could ask of the file holds one of these.
+Strings marks_of_opened_names(std::string_view path, const catalog::Catalog& catalog);
+
 }  // namespace envresolve::environment

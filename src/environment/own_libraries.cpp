@@ -1,9 +1,20 @@
 #include "environment/own_libraries.hpp"
 
 namespace envresolve::environment {
+namespace {
+
+/// A system's own Python shares its prefix with all else that is installed there, such as CUDA under /usr/local.
+std::string own_prefix_of(const Installation& installation, const os::FileTree& files) {
+    const auto& prefix = installation.prefix;
+    const bool is_shared = installation.python && !installation.is_conda && !files.exists(prefix / "pyvenv.cfg");
+    if (prefix.empty() || is_shared) return {};
+    return files.real_path(prefix) / "";
+}
+
+}  // namespace
 
 OwnLibraries::OwnLibraries(const Installation& installation, const os::FileTree& files)
-    : files_(files), real_prefix_(files.real_path(installation.prefix) / "") {
+    : files_(files), real_prefix_(own_prefix_of(installation, files)) {
     for (const auto& package : installation.packages) {
         for (const auto& [path, size] : package.files) {
             if (!files.exists(path)) continue;
@@ -41,6 +52,7 @@ Strings OwnLibraries::names_matching(std::string_view pattern) const {
 
 bool OwnLibraries::is_inside(const std::string& path) const {
     if (owners_.contains(path)) return true;
+    if (real_prefix_.empty()) return false;
     const auto [entry, is_new] = is_inside_.try_emplace(path);
     if (is_new) entry->second = files_.real_path(path).native().starts_with(real_prefix_);
     return entry->second;

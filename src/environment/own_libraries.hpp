@@ -21,7 +21,7 @@ public:
     const Distribution* owner_of(const std::string& path) const;
 
     Strings names_matching(std::string_view pattern) const;
-    /// Whether the file is a package's, or lies under the prefix once links are followed.
+    /// Whether the file is a package's, or lies under a prefix of its own once links are followed.
     bool is_inside(const std::string& path) const;
 
 private:

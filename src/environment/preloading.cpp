@@ -1,5 +1,6 @@
 #include "environment/preloading.hpp"
 
+#include <cstring>
 #include <set>
 
 namespace envresolve::environment {
@@ -12,11 +13,6 @@ constexpr std::uint64_t max_file_size = 1 << 20;
 constexpr std::string_view pathfinder_call = "load_nvidia_dynamic_lib";
 /// By custom, a wheel of libraries has a function of this name that loads them and those that they need.
 constexpr std::string_view delegating_call = "load_library(";
-
-bool loads_by_path(std::string_view text) {
-    return contains(text, "CDLL(") || contains(text, "LoadLibrary(") || contains(text, "dlopen(") ||
-           contains(text, pathfinder_call) || contains(text, delegating_call);
-}
 
 /// From each library's own up to the top of its Python package.
 std::set<fs::path> folders_with_libraries(const Distribution& package, const os::FileTree& files) {
@@ -32,6 +28,14 @@ std::set<fs::path> folders_with_libraries(const Distribution& package, const os:
 }
 
 }  // namespace
+
+bool loads_by_path(std::string_view code) {
+    const std::string_view calls[] = {"CDLL(", "LoadLibrary(", "dlopen(", pathfinder_call, delegating_call};
+    // Every Python file of an image passes through here, and memmem is several times faster than `find`.
+    return std::ranges::any_of(calls, [&](std::string_view call) {
+        return ::memmem(code.data(), code.size(), call.data(), call.size()) != nullptr;
+    });
+}
 
 std::string stem_of_library(std::string_view name) {
     consume(name, "lib");

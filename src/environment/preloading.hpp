@@ -35,6 +35,9 @@ private:
     std::map<const Distribution*, Code> code_;
 };
 
+/// Whether the Python code has a call that loads a library.
+bool loads_by_path(std::string_view code);
+
 /// "cublas" of "libcublas.so.12", in lower case.
 std::string stem_of_library(std::string_view name);
 

@@ -56,7 +56,8 @@ void Scope::find_roots() {
         const auto& build = package.build;
         if (!is_selected(package) || catalog::is_support(build, catalog_)) continue;
         const auto* entry = catalog_.family(build.name).is_plain() ? nullptr : entry_library(build, catalog_);
-        if (does_gpu_work(build, catalog_) || (entry != nullptr && (is_named(package) || links_nvrtc(*entry)))) {
+        const bool is_asked_about = is_named(package) || (package.standalone && package.standalone->is_started);
+        if (does_gpu_work(build, catalog_) || (entry != nullptr && (is_asked_about || links_nvrtc(*entry)))) {
             roots_.push_back(&package);
         } else if (entry != nullptr) {
             callers.push_back(&package);
@@ -70,6 +71,7 @@ void Scope::find_roots() {
 
 bool Scope::is_incidental(const Distribution& package) const {
     const auto is_main_work = [&](const Distribution* root) {
+        if (root->standalone) return root->standalone->is_started;
         return (catalog_.family(root->build.name).does_gpu_work() && !root->is_built_aside) ||
                has_ordinary_code(*root, catalog_);
     };

@@ -209,6 +209,7 @@ private:
 }  // namespace
 
 Installation list_installation(const fs::path& prefix, const System& system, const catalog::Catalog& catalog) {
+    if (prefix.empty()) return {};
     return Lister(prefix, system, catalog).run();
 }
 

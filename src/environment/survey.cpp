@@ -5,6 +5,7 @@
 #include "environment/libraries.hpp"
 #include "environment/loader.hpp"
 #include "environment/scope.hpp"
+#include "environment/standalone.hpp"
 #include "environment/symbols.hpp"
 #include "environment/tools.hpp"
 #include "inspect/inspect.hpp"
@@ -127,13 +128,14 @@ PackageSet members_of(const Installation& installation, const Scope& scope, cons
 }  // namespace
 
 Survey survey_environment(const fs::path& prefix, const Selection& selection, const Target& target,
-                          const System& system, const catalog::Catalog& catalog) {
+                          const System& system, const catalog::Catalog& catalog, const Places* places) {
     auto installation = list_installation(prefix, system, catalog);
     LinkFacts facts{.prefix = prefix, .is_conda = installation.is_conda};
     facts.overwrites = settle_overwrites(installation, system.files, catalog);
     read_libraries(installation, system.files, catalog);
     add_built_extensions(installation, system, catalog);
     narrow_by_anchors(installation, catalog);
+    if (places != nullptr) add_standalone_code(installation, *places, system, catalog);
     facts.unread = all_unread(installation);
 
     const Dependencies dependencies(installation, catalog);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "environment/installed.hpp"
+#include "environment/places.hpp"
 #include "model/package_set.hpp"
 #include "model/target.hpp"
 
@@ -22,9 +23,10 @@ struct Survey {
 };
 
 /// Reads an environment without starting its Python or loading its libraries. Of the target, only the platform and
-/// glibc count: they tell whether the system's own libraries are the ones that it would load.
+/// glibc count: they tell whether the system's own libraries are the ones that it would load. With `places`, the GPU
+/// code outside Python counts too, and the prefix may be empty.
 Survey survey_environment(const fs::path& prefix, const Selection& selection, const Target& target,
-                          const System& system, const catalog::Catalog& catalog);
+                          const System& system, const catalog::Catalog& catalog, const Places* places = nullptr);
 
 /// All that a survey reads of the system besides the files that it looks at, as part of a cache's key.
 Json settings_read_by_survey(const System& system, const catalog::Catalog& catalog);

@@ -23,6 +23,9 @@ struct ProbeJobs {
 /// throws.
 Inventory survey_slurm(const std::optional<ProbeJobs>& probe);
 
+/// The GPU that a Kubernetes node's labels name. It has no capability if they do not tell.
+Gpu gpu_told_by(const std::map<std::string, std::string>& labels);
+
 /// From the labels that NVIDIA's GPU feature discovery puts on nodes, through kubectl.
 Inventory survey_kubernetes();
 

@@ -4,6 +4,7 @@
 
 #include "fleet/constraint.hpp"
 #include "fleet/host_list.hpp"
+#include "fleet/pod.hpp"
 
 namespace envresolve::fleet {
 namespace {
@@ -110,6 +111,7 @@ Kinds kinds_for_component(const Job& job, Kinds kinds, const std::string& defaul
 }  // namespace
 
 Kinds kinds_for_job(const Job& job, const Kinds& kinds, const std::string& default_partition) {
+    if (!job.pods.empty()) return kinds_for_pods(job.pods, kinds);
     std::vector<const Job*> components{&job};
     for (const auto& component : job.components) components.push_back(&component);
     Kinds found;

@@ -1,11 +1,24 @@
 #pragma once
 
 #include "fleet/gres.hpp"
+#include "fleet/job_container.hpp"
 #include "fleet/profile.hpp"
 
 namespace envresolve::fleet {
 
-/// What a batch script asks of Slurm, as far as that decides where it lands and how it starts.
+/// A condition on a Kubernetes node's label.
+struct LabelTerm {
+    std::string label;
+    std::string relation;  ///< "In", "NotIn", "Exists", "DoesNotExist", "Gt" or "Lt".
+    Strings values;
+};
+
+struct Pod {
+    std::vector<Container> containers;               ///< Those that ask for a GPU, or else all.
+    std::vector<std::vector<LabelTerm>> node_terms;  ///< A node must meet all of any one list. There is at least one.
+};
+
+/// What a batch script asks of Slurm, or a manifest of Kubernetes, as far as that decides where it lands and how it starts.
 struct Job {
     Strings partitions;             ///< Empty for the default one.
     bool asks_for_gpu = false;      ///< In any of its components.
@@ -21,10 +34,12 @@ struct Job {
     std::string text;
     std::string folder;   ///< Where it starts; empty for where it is submitted.
     std::string exports;  ///< The value of --export.
+    std::string image;    ///< The value of --container-image.
+    std::vector<Pod> pods;  ///< Empty for a batch script.
 };
 
-/// The #SBATCH, #PBS and #BSUB lines as sbatch reads them, and the SBATCH_ variables that override them. Errors name
-/// file and line.
+/// The #SBATCH, #PBS and #BSUB lines as sbatch reads them, and the SBATCH_ variables that override them. Or the pods of a
+/// Kubernetes manifest. Errors name file and line.
 Job read_job(const fs::path& script);
 
 /// The kinds that the job could land on, by partition (or the default one), constraint, GRES type and count, and node

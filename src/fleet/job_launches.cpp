@@ -64,6 +64,8 @@ public:
         follow(job.text, job.script);
     }
 
+    Variables variables() const { return state_.launch().variables; }
+
     std::vector<Launch> launches() && {
         if (launches_.empty()) return {last_in_environment_.value_or(state_.launch())};
         // What runs before any activation, such as `python --version`, is not the job's work.
@@ -179,8 +181,7 @@ private:
             unwrap(rest);
         } else if (is_among(name, container_programs)) {
             if (name != "shifter" && name != "ch-run" && !is_among(first_operand(rest), "exec run start")) return;
-            choose({});
-            note_launch();
+            note_container(container_of_call(arguments, variables()));
         } else if (is_among(name, shell_programs) || name.ends_with(".sh")) {
             follow_shell(name.ends_with(".sh") ? arguments : rest);
         } else if (is_among(name, conda_programs) || name == "uv" || name == "pixi") {
@@ -229,13 +230,30 @@ private:
             } else if (word == "-u" && i + 1 < arguments.size() && state_.variables.contains(arguments[i + 1])) {
                 state_.unset(arguments[++i]);
             } else if (word.starts_with("--container")) {
-                choose({});
-                return note_launch();
+                return follow_pyxis(arguments.subspan(i));
             } else if (!word.starts_with('-') && !is_among(name, wrapper_programs) && is_program(word)) {
                 return follow_program(arguments.subspan(i));
             }
         }
         if (!state_.environments.empty()) last_in_environment_ = state_.launch();
+    }
+
+    void follow_pyxis(Arguments arguments) {
+        const auto image = option_value(arguments, "--container-image");
+        if (image.empty()) return note_container(std::nullopt);
+        Strings command{"srun"};
+        std::ranges::copy_if(arguments, std::back_inserter(command),
+                             [&](const std::string& word) { return !word.starts_with("--container") && word != image; });
+        note_container(container_of_pyxis(image, std::move(command)));
+    }
+
+    /// None for an engine whose call is not read.
+    void note_container(std::optional<Container> container) {
+        const bool is_file = container && container->engine != Container::Engine::docker &&
+                             !contains(cut(container->image, "/").first, ":");
+        if (is_file) container->image = state_.absolute(container->image);
+        choose({});
+        note_launch(std::move(container));
     }
 
     bool is_program(const std::string& word) const {
@@ -393,13 +411,15 @@ private:
         if (state_.unfollowed.size() < max_launches) add_unique(state_.unfollowed, place_);
     }
 
-    void note_launch() {
+    void note_launch(std::optional<Container> container = {}) {
         auto launch = state_.launch();
+        launch.container = std::move(container);
         const auto prefix_of = [](const Launch& any) {
             return any.environment ? std::optional(any.environment->prefix) : std::nullopt;
         };
         std::erase_if(launches_, [&](const Launch& other) {
-            return prefix_of(other) == prefix_of(launch) && other.variables == launch.variables;
+            return prefix_of(other) == prefix_of(launch) && other.variables == launch.variables &&
+                   other.container == launch.container;
         });
         if (launches_.size() == max_launches) launches_.erase(launches_.begin());
         launches_.push_back(std::move(launch));
@@ -417,6 +437,19 @@ private:
 
 }  // namespace
 
-std::vector<Launch> launches_of(const Job& job, const System& system) { return ScriptFollower(job, system).launches(); }
+std::vector<Launch> launches_of(const Job& job, const System& system) {
+    std::vector<Launch> launches;
+    const ChosenEnvironment place{.place = job.script};
+    for (const auto& pod : job.pods) {
+        for (const auto& container : pod.containers) launches.push_back({.environment = place, .container = container});
+    }
+    if (!job.image.empty())
+        launches.push_back({.environment = place, .container = container_of_pyxis(job.image, {"sh", "-c", job.text})});
+    return launches.empty() ? ScriptFollower(job, system).launches() : launches;
+}
+
+Variables variables_after(const std::string& script, const System& system) {
+    return ScriptFollower({.text = script}, system).variables();
+}
 
 }  // namespace envresolve::fleet

@@ -20,10 +20,14 @@ struct Launch {
     /// The variables whose values are not wholly known, each with the place that sets it.
     std::map<std::string, std::string> doubts;
     Strings unfollowed;  ///< The places before it that may change any variable.
+    std::optional<Container> container;  ///< If it is set, `environment` has only the place.
 };
 
 /// The different ways in which the script starts Python; at least one. `system` is where it is submitted. The script,
 /// and those that it sources, are read and never run.
 std::vector<Launch> launches_of(const Job& job, const System& system);
+
+/// The variables that a shell on the system exports once it has been through the script.
+Variables variables_after(const std::string& script, const System& system);
 
 }  // namespace envresolve::fleet

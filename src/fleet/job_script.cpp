@@ -1,6 +1,7 @@
 #include "fleet/constraint.hpp"
 #include "fleet/host_list.hpp"
 #include "fleet/job.hpp"
+#include "fleet/pod.hpp"
 #include "os/variables.hpp"
 #include "util/encoding.hpp"
 #include "util/log.hpp"
@@ -32,6 +33,7 @@ constexpr Directive directives[] = {
     {"ntasks", "ntasks", 'n'},
     {"chdir", "chd", 'D'},
     {"export", "export", 0, "SBATCH_EXPORT"},
+    {"container-image", "container-im"},
 };
 /// sbatch's short options that take no value, and so can stand before another in one word.
 constexpr std::string_view flag_letters = "hHOQsvVW";
@@ -164,6 +166,8 @@ void apply(Job& job, std::string_view name, const std::string& value) {
         job.folder = value;
     } else if (name == "export") {
         job.exports = value;
+    } else if (name == "container-image") {
+        job.image = value;
     } else if (name == "nodes") {
         job.nodes = largest_count(value);
     } else if (name == "ntasks") {
@@ -193,6 +197,11 @@ Job read_job(const fs::path& script) {
     const auto bytes = os::read_file(script);
     const auto text = located(script.native(), [&] { return decode_text(bytes); });
     if (trim(text).empty()) throw bad_input("{}: the script is empty", script.native());
+    if (is_kubernetes_manifest(text)) {
+        auto job = located(script.native(), [&] { return job_of_manifest(text); });
+        job.script = script;
+        return job;
+    }
     if (!bytes.starts_with("#!") || contains(bytes, "\r\n")) {
         log(LogLevel::warning, "{}: sbatch will refuse it, since {}", script.native(),
             bytes.starts_with("#!") ? "it has Windows line endings" : "its first two bytes are not #!");

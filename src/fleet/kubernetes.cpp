@@ -32,14 +32,8 @@ Json ask_kubectl() {
     return located("kubectl's list of nodes", [&] { return parse_json(os::read_file(file, max_node_list_size)); });
 }
 
-const Json& part_of(const Json& object, std::string_view key) {
-    static const auto none = Json::object();
-    const auto* part = find_field(object, key);
-    return part != nullptr ? *part : none;
-}
-
 bool has_gpu(const Json& node, const Json& labels) {
-    for (const auto& resource : part_of(part_of(node, "status"), "capacity").items()) {
+    for (const auto& resource : object_field(object_field(node, "status"), "capacity").items()) {
         const auto& name = resource.key();
         if ((name.starts_with("nvidia.com/gpu") || name.starts_with("nvidia.com/mig-")) && resource.value() != "0")
             return true;
@@ -51,8 +45,8 @@ bool takes_pods(const Json& node) {
     const auto is_failing = [](const Json& condition) {
         return text_field(condition, "type") == "Ready" && text_field(condition, "status") != "True";
     };
-    return !flag_field(part_of(node, "spec"), "unschedulable").value_or(false) &&
-           std::ranges::none_of(list_field(part_of(node, "status"), "conditions"), is_failing);
+    return !flag_field(object_field(node, "spec"), "unschedulable").value_or(false) &&
+           std::ranges::none_of(list_field(object_field(node, "status"), "conditions"), is_failing);
 }
 
 /// The labels that bear on which build runs.
@@ -81,20 +75,6 @@ std::string dotted(const Labels& labels, std::span<const char* const> names) {
     return join(parts, ".");
 }
 
-Gpu gpu_told_by(const Labels& labels) {
-    const auto named = dotted(labels, model_labels);
-    // Feature discovery writes - for a space, and appends how the GPU is shared.
-    const auto product = replace_all(cut(cut(named, "-MIG-").first, "-SHARED").first, "-", " ");
-    const bool discovered = labels.contains(product_label);
-    Gpu gpu{discovered ? product : "unnamed GPU"};
-    if (const auto capability = Capability::parse(dotted(labels, capability_labels))) {
-        gpu.capability = *capability;
-    } else if (const auto models = match_gpus(discovered ? product : named); models.size() == 1) {
-        gpu = {models.front().name, models.front().capability};
-    }
-    return gpu;
-}
-
 NodeKind kind_told_by(const Labels& labels) {
     NodeKind kind{.target = {.gpus = {gpu_told_by(labels)}}, .count = 0, .labels = labels};
     const auto architecture = dotted(labels, {&architecture_label, 1});
@@ -115,17 +95,31 @@ NodeKind kind_told_by(const Labels& labels) {
 
 }  // namespace
 
+Gpu gpu_told_by(const Labels& labels) {
+    const auto named = dotted(labels, model_labels);
+    // Feature discovery writes - for a space, and appends how the GPU is shared.
+    const auto product = replace_all(cut(cut(named, "-MIG-").first, "-SHARED").first, "-", " ");
+    const bool discovered = labels.contains(product_label);
+    Gpu gpu{discovered ? product : "unnamed GPU"};
+    if (const auto capability = Capability::parse(dotted(labels, capability_labels))) {
+        gpu.capability = *capability;
+    } else if (const auto models = match_gpus(discovered ? product : named); models.size() == 1) {
+        gpu = {models.front().name, models.front().capability};
+    }
+    return gpu;
+}
+
 Inventory survey_kubernetes() {
     const auto list = ask_kubectl();
     Inventory inventory{{"kubernetes"}};
     std::map<Labels, NodeKind> alike;
     for (const auto& node : list_field(list, "items")) {
-        const auto& metadata = part_of(node, "metadata");
-        if (!has_gpu(node, part_of(metadata, "labels"))) {
+        const auto& metadata = object_field(node, "metadata");
+        if (!has_gpu(node, object_field(metadata, "labels"))) {
             ++inventory.without_gpu;
             continue;
         }
-        const auto labels = telling_labels(part_of(metadata, "labels"));
+        const auto labels = telling_labels(object_field(metadata, "labels"));
         const auto [entry, is_new] = alike.try_emplace(labels);
         if (is_new) {
             entry->second = kind_told_by(labels);

@@ -52,8 +52,9 @@ Machines machines_in_profile(const fs::path& profile, const Strings& partitions)
             "the cluster's nodes are not known; give --host with the file from `envresolve fleet --slurm -o FILE`");
     }
     auto fleet = read_profile(profile);
+    auto whole_fleet = fleet.kinds;
     if (!partitions.empty()) keep_partitions(fleet, partitions);
-    return {.kinds = std::move(fleet.kinds), .default_partition = fleet.default_partition, .profile = profile};
+    return {.kinds = std::move(fleet.kinds), .whole_fleet = std::move(whole_fleet), .default_partition = fleet.default_partition, .profile = profile};
 }
 
 Machines this_machine(const fs::path& site_profile, verdict::Purpose purpose) {
@@ -99,7 +100,9 @@ Machines find_machines(const TargetFlags& flags, const fs::path& site_profile, v
         const auto named = target_with_gpus(flags.gpus);
         machines.kinds = {{.target = machines.kinds.empty() ? named : machines.target()}};
         machines.kinds.front().target.gpus = named.gpus;
+        machines.whole_fleet.clear();
     }
+    for (auto& kind : machines.whole_fleet) complete_target(kind.target, flags);
     keep_platform(machines.kinds, flags.platform);
     for (auto& kind : machines.kinds) {
         complete_target(kind.target, flags);

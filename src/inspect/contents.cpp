@@ -34,8 +34,7 @@ FileKind kind_of_file(std::string_view path, const catalog::Catalog& catalog) {
     if (top_level && path.ends_with(".dist-info/WHEEL")) return FileKind::wheel_tags;
     if (path == "info/index.json") return FileKind::conda_index;
     if (is_version_file(path, catalog)) return FileKind::version_file;
-    const auto name = base_name(path);
-    if (name == "ptxas" || name == "ptxas.exe" || name.starts_with("ptxas-")) return FileKind::assembler;
+    if (is_assembler(path)) return FileKind::assembler;
     return FileKind::none;
 }
 
@@ -114,6 +113,11 @@ void describe_by_dependency(Build& build, std::string_view dependency, const cat
 }
 
 }  // namespace
+
+bool is_assembler(std::string_view path) {
+    const auto name = base_name(path);
+    return name == "ptxas" || name == "ptxas.exe" || name.starts_with("ptxas-");
+}
 
 bool Contents::matters(std::string_view path, const catalog::Catalog& catalog) {
     return kind_of_file(path, catalog) != FileKind::none;

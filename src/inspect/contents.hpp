@@ -37,6 +37,8 @@ private:
     Build build_;
 };
 
+bool is_assembler(std::string_view path);
+
 /// A compiler's cache or a package's test data, for one GPU each, and not what the package needs to start.
 inline bool is_loose_kernel(std::string_view path) { return path.ends_with(".cubin") || path.ends_with(".ptx"); }
 

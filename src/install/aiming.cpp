@@ -1,18 +1,17 @@
 #include "install/aiming.hpp"
 
-#include "os/file_tree.hpp"
 #include "probe/local_python.hpp"
 #include "util/lists.hpp"
 
 namespace envresolve::install {
 
-InstallStep aimed_at(const fs::path& prefix, InstallStep step) {
+InstallStep aimed_at(const fs::path& prefix, InstallStep step, const os::FileTree& files) {
     if (step.addition) return step;
     auto& program = step.program;
     const auto arguments = step.arguments();
     auto python = prefix / "bin/python";
     // A system's own Python may go by no such name.
-    if (!os::is_file(python)) python = probe::interpreter_of(prefix, os::local_files()).value_or(python);
+    if (!files.is_file(python)) python = probe::interpreter_of(prefix, files).value_or(python);
 
     if (program.front() == "pip") {
         program.insert(program.begin(), {python, "-m"});

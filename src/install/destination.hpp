@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/build.hpp"
+#include "model/system.hpp"
 #include "model/target.hpp"
 #include "util/path.hpp"
 
@@ -21,6 +22,7 @@ struct Destination {
     fs::path prefix;
     bool is_repair = false;  ///< What it holds beyond the order stays, even where a project's sync would remove that.
     Strings kept;            ///< The picks that it holds already, and that no step is to name.
+    const System* image = nullptr;  ///< The one that `prefix` lies in; null for this machine.
 };
 
 /// What a destination holds already, by the names of its records alone, which costs one listing.
@@ -42,6 +44,7 @@ private:
 
     void read_site_folder(const fs::path& folder);
 
+    const os::FileTree& files_;
     bool is_faulty_;
     std::map<std::string, Record> records_;
 };

@@ -46,11 +46,12 @@ public:
     /// A response that is a success, or a 416.
     std::unique_ptr<Transfer> start(const Strings& headers) {
         if (http_.offline()) throw unavailable("--offline forbids the network");
-        while (true) {
+        for (bool has_logged_in = false;;) {
             try {
                 auto transfer = std::make_unique<Transfer>(url_, headers, http_.settings());
                 const auto status = transfer->status();
                 if (status / 100 == 2 || status == range_not_satisfiable) return transfer;
+                if (status == 401 && !std::exchange(has_logged_in, true) && log_in(*transfer)) continue;
                 const bool passing = status == 408 || status == 429 || (status >= 500 && status != 501);
                 if (!passing || !wait(HttpError(status).what(), asked_wait(transfer->header("retry-after"))))
                     throw HttpError(status);
@@ -61,6 +62,13 @@ public:
     }
 
 private:
+    /// A server to which we were only redirected gets no answer to its challenge.
+    bool log_in(const Transfer& refused) const {
+        const auto& login = http_.settings().login;
+        const bool is_own_server = refused.final_url().starts_with(resolve_url(url_, "/"));
+        return login && is_own_server && login->answer(refused.header("www-authenticate"));
+    }
+
     const Http& http_;
     std::string url_;
     int failures_ = 0;

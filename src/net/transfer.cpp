@@ -107,14 +107,18 @@ struct Transfer::State {
         constexpr CURLcode passing[] = {CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT, CURLE_RECV_ERROR,
                                         CURLE_SEND_ERROR,   CURLE_GOT_NOTHING,        CURLE_HTTP2_STREAM};
         const std::string text = reason[0] != '\0' ? reason : CURL_CALL(curl_easy_strerror, *result);
-        throw Interrupted(without_credentials(text), has(passing, *result) || is_lost_lookup);
+        throw Interrupted(without_credentials(text), has(passing, *result) || is_lost_lookup,
+                          result == CURLE_SSL_CONNECT_ERROR);
     }
 };
 
 Transfer::Transfer(const std::string& url, const Strings& request_headers, const NetworkSettings& settings) {
     state_ = std::make_unique<State>();
     auto& state = *state_;
-    for (const auto& header : request_headers)
+    auto headers = request_headers;
+    if (settings.login && !settings.login->authorization().empty())
+        headers.push_back("Authorization: " + settings.login->authorization());
+    for (const auto& header : headers)
         state.request_headers = CURL_CALL(curl_slist_append, state.request_headers, header.c_str());
     const auto patience =
         static_cast<long>(parse_number(os::variable("ENVRESOLVE_NETWORK_TIMEOUT").value_or("")).value_or(15));
@@ -143,6 +147,11 @@ Transfer::Transfer(const std::string& url, const Strings& request_headers, const
         state.set(CURLOPT_ACCEPT_ENCODING, "");
     if (const auto netrc = os::variable("NETRC")) state.set(CURLOPT_NETRC_FILE, netrc->c_str());
     if (const auto bundle = ca_bundle(settings); !bundle.empty()) state.set(CURLOPT_CAINFO, bundle.c_str());
+    if (!settings.more_certificates.empty()) {
+        auto all = os::read_file_if_possible(ca_bundle(settings)).value_or("") + "\n" + settings.more_certificates;
+        curl_blob blob{.data = all.data(), .len = all.size(), .flags = CURL_BLOB_COPY};
+        state.set(CURLOPT_CAINFO_BLOB, &blob);
+    }
     if (const auto folder = os::variable("SSL_CERT_DIR")) state.set(CURLOPT_CAPATH, folder->c_str());
     if (!settings.proxy.empty()) state.set(CURLOPT_PROXY, settings.proxy.c_str());
     // pip honours the upper-case name too, which libcurl does not.

@@ -7,18 +7,33 @@
 
 namespace envresolve::net {
 
-struct NetworkSettings {
-    std::string ca_bundle;  ///< Empty for the environment's or the system's.
-    std::string proxy;      ///< Empty for the environment's.
+/// How one server is logged in to.
+class Login {
+public:
+    virtual ~Login() = default;
+    /// The value of the Authorization header; empty for none.
+    virtual std::string authorization() const = 0;
+    /// Takes the WWW-Authenticate header of a 401. False if another try would be of no use.
+    virtual bool answer(const std::string& challenge) = 0;
 };
+
+struct NetworkSettings {
+    std::string ca_bundle;          ///< Empty for the environment's or the system's.
+    std::string proxy;              ///< Empty for the environment's.
+    std::string more_certificates;  ///< Of further authorities, as PEM.
+    std::shared_ptr<Login> login;   ///< Only for settings under which a single server is asked, one thing at a time.
+};
+
 /// A transfer that failed on the way, and might not if tried again.
 struct Interrupted : Error {
-    Interrupted(const std::string& message, bool may_pass) : Error(message, Kind::unavailable), passing(may_pass) {}
+    Interrupted(const std::string& message, bool may_pass, bool lacks_tls = false)
+        : Error(message, Kind::unavailable), passing(may_pass), is_no_tls(lacks_tls) {}
     bool passing;
+    bool is_no_tls;  ///< The server was reached, and does not speak TLS.
 };
 
 /// One HTTP GET through libcurl, with its redirects, whose body is pulled as a stream. Credentials come from the
-/// address or .netrc, and never follow a redirect to another host.
+/// address, the login or .netrc, and never follow a redirect to another host.
 class Transfer final : public Stream {
 public:
     /// Returns once the response's headers have arrived.

@@ -2,6 +2,7 @@
 
 #include "util/json.hpp"
 #include "util/path.hpp"
+#include "util/source.hpp"
 
 namespace envresolve::os {
 
@@ -16,6 +17,9 @@ public:
     /// `key` must cover all else that the value depends on.
     std::optional<Json> read(std::string_view kind, std::string_view key) const;
     void write(std::string_view kind, std::string_view key, const Json& value) const;
+    // The same for bytes, which may be more than memory should hold. The first gives null if there is no entry.
+    std::shared_ptr<const Source> read_bytes(std::string_view kind, std::string_view key) const;
+    void write_bytes(std::string_view kind, std::string_view key, const Source& bytes) const;
 
 private:
     fs::path folder_;

@@ -40,4 +40,25 @@ std::unique_ptr<Stream> FileSource::stream(std::uint64_t offset, std::uint64_t l
     return std::make_unique<FileStream>(file_.get(), offset, length);
 }
 
+ScratchFile::ScratchFile() {
+    const TemporaryFolder folder;
+    file_ = Descriptor(::open((folder.path() / "scratch").c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!file_) throw system_failure("make a temporary file");
+}
+
+void ScratchFile::append(std::string_view bytes) {
+    constexpr std::size_t worth_a_write = 256 << 10;
+    size_ += bytes.size();
+    unwritten_ += bytes;
+    if (unwritten_.size() >= worth_a_write) flush();
+}
+
+void ScratchFile::flush() {
+    located("a temporary file under TMPDIR", [&] { file_.write_all(std::exchange(unwritten_, {})); });
+}
+
+std::unique_ptr<Stream> ScratchFile::stream(std::uint64_t offset, std::uint64_t length) const {
+    return std::make_unique<FileStream>(file_.get(), offset, length);
+}
+
 }  // namespace envresolve::os

@@ -11,9 +11,6 @@
 namespace envresolve::os {
 namespace {
 
-/// As many as Linux follows in one path.
-constexpr int max_links_in_path = 40;
-
 bool means_absence(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENAMETOOLONG; }
 
 FileStatus::Kind kind_of_mode(mode_t mode) {

@@ -9,6 +9,9 @@
 
 namespace envresolve::os {
 
+/// As many as Linux follows in one path.
+inline constexpr int max_links_in_path = 40;
+
 struct FileStatus {
     enum class Kind {
         absent,

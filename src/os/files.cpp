@@ -75,13 +75,17 @@ std::string read_text_file(const fs::path& path) {
 }
 
 void write_atomically(const fs::path& path, std::string_view content) {
+    write_atomically(path, [&](const Descriptor& file) { file.write_all(content); });
+}
+
+void write_atomically(const fs::path& path, const std::function<void(const Descriptor&)>& write) {
     located(path.native(), [&] {
         struct stat old{};
         const bool exists = ::stat(path.c_str(), &old) == 0;
         if (exists && !S_ISREG(old.st_mode)) {  // A pipe or a device, such as /dev/stdout, must not be replaced.
             const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
             if (!stream) throw system_failure("write");
-            return stream.write_all(content);
+            return write(stream);
         }
         std::error_code ignored;
         const fs::path target = exists ? fs::canonical(path, ignored) : path;
@@ -93,7 +97,7 @@ void write_atomically(const fs::path& path, std::string_view content) {
         const InterruptCleanup cleanup(draft);
         try {
             if (exists) ::fchmod(file.get(), old.st_mode & 07777);
-            file.write_all(content);
+            write(file);
             // NFS reports a full disk only when the data is flushed.
             if (::fdatasync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
                 throw system_failure("write");

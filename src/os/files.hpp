@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,6 +54,8 @@ std::string read_text_file(const fs::path& path);
 
 /// Readers see the old content or the new, never a part. Makes missing folders, follows a link and keeps the mode.
 void write_atomically(const fs::path& path, std::string_view content);
+/// The same, with the content that `write` gives the descriptor.
+void write_atomically(const fs::path& path, const std::function<void(const Descriptor&)>& write);
 
 /// False also when the path cannot be looked at.
 bool is_file(const fs::path& path);

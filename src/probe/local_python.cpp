@@ -27,16 +27,8 @@ std::optional<Python> python_of_program(const fs::path& program, const os::FileT
 }
 
 std::optional<fs::path> python_on_path(const System& system) {
-    auto search_path = system.variable("PATH");
-    if (search_path.empty()) search_path = "/usr/bin:/bin";
-    for (const auto* name : {"python3", "python"}) {
-        for (const auto folder : words(search_path, ":")) {
-            auto program = system.absolute(folder) / name;
-            const auto status = system.files.status(program);
-            if (status.kind == os::FileStatus::Kind::file && status.is_executable) return program;
-        }
-    }
-    return std::nullopt;
+    if (auto program = system.find_program("python3")) return program;
+    return system.find_program("python");
 }
 
 }  // namespace

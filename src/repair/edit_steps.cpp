@@ -16,8 +16,10 @@ namespace {
 using Purpose = InstallStep::Purpose;
 
 /// The channel in a conda package's record, by its name if it is on the public host; empty if it names none.
-std::string channel_in_record(const Inventory::Package& package) {
-    const auto record = parse_json(os::read_file_if_possible(package.record).value_or("{}"), {"files", "paths_data"});
+std::string channel_in_record(const Inventory::Package& package, const Inventory& inventory) {
+    const auto text = inventory.text_of(package.record);
+    if (text.empty()) return {};
+    const auto record = parse_json(text, {"files", "paths_data"});
     const auto address = fs::path(text_field(record, "url")).parent_path().parent_path().native();
     std::string_view channel = address;
     consume(channel, "https://conda.anaconda.org/");
@@ -37,7 +39,8 @@ public:
           destination_{.kind = install::Destination::Kind::given,
                        .prefix = inventory.installation().prefix,
                        .is_repair = true,
-                       .kept = edits.kept} {}
+                       .kept = edits.kept,
+ .image = inventory.system().is_image ? &inventory.system() : nullptr} {}
 
     std::vector<InstallStep> make(bool through_project) && {
         if (through_project) {
@@ -55,12 +58,24 @@ public:
             steps_.insert(steps_.begin(), {.program = {"python", "-m", "ensurepip"}});
         for (auto& step : steps_) {
             if (is_for_user_folder_ && is_by_pip(step)) step.flags.emplace_back("--user");
-            step = install::aimed_at(destination_.prefix, std::move(step));
+            if (is_managed_by_image()) allow_system_packages(step);
+            step = install::aimed_at(destination_.prefix, std::move(step), inventory_.files());
         }
         return std::move(steps_);
     }
 
 private:
+    /// By PEP 668. On a machine, that is no choice to make for the user.
+    bool is_managed_by_image() const {
+        const auto& python = inventory_.installation().python;
+        if (!inventory_.system().is_image || !python) return false;
+        return inventory_.files().exists(destination_.prefix / "lib" / ("python" + python->str()) / "EXTERNALLY-MANAGED");
+    }
+
+    static void allow_system_packages(InstallStep& step) {
+        if (has(step.program, "pip")) step.flags.emplace_back("--break-system-packages");
+    }
+
     /// An installed package stays with its installer, and an absent one goes with whoever needs it.
     bool is_for_conda(const Need& need) const {
         if (const auto* installed = inventory_.find(need.name())) return installed->build.is_conda();
@@ -87,7 +102,7 @@ private:
             const auto* old = inventory_.find(name);
             const bool is_chosen = solution.pick_of(name) != nullptr;
             if (old == nullptr || !old->build.is_conda() || is_chosen) continue;
-            if (const auto channel = channel_in_record(*old); !channel.empty()) add_unique(request.channels, channel);
+            if (const auto channel = channel_in_record(*old, inventory_); !channel.empty()) add_unique(request.channels, channel);
         }
         auto step = install::conda_step(installers_.conda.installer());
         if (!target_.is_this_machine) step.variables = install::conda_overrides(request, target_);

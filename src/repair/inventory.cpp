@@ -3,30 +3,29 @@
 #include "catalog/needs.hpp"
 #include "catalog/summary.hpp"
 #include "net/url.hpp"
-#include "os/files.hpp"
 #include "python/metadata.hpp"
 
 namespace envresolve::repair {
 namespace {
 
 /// The project that a library was built in place in; empty if there is none.
-fs::path source_tree_of(const fs::path& library) {
+fs::path source_tree_of(const fs::path& library, const os::FileTree& files) {
     if (contains(library.native(), "-packages/")) return {};
     for (auto folder = library.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
-        if (os::is_file(folder / "setup.py") || os::is_file(folder / "pyproject.toml")) return folder;
+        if (files.is_file(folder / "setup.py") || files.is_file(folder / "pyproject.toml")) return folder;
     }
     return {};
 }
 
-Provenance provenance_by_files(const Inventory::Package& package) {
+Provenance provenance_by_files(const Inventory::Package& package, const os::FileTree& files) {
     if (package.files.empty()) return {};
-    const auto tree = source_tree_of(package.files.begin()->first);
+    const auto tree = source_tree_of(package.files.begin()->first, files);
     if (tree.empty()) return {};
     return {.kind = Provenance::Kind::source, .address = tree, .is_editable = true};
 }
 
 /// By PEP 610. A path that is gone gives an unknown kind.
-Provenance provenance_by_address(const Json& origin) {
+Provenance provenance_by_address(const Json& origin, const os::FileTree& files) {
     Provenance provenance{.kind = Provenance::Kind::source, .address = text_field(origin, "url")};
     const auto folder = text_field(origin, "subdirectory");
     const auto* repository = find_field(origin, "vcs_info");
@@ -34,7 +33,7 @@ Provenance provenance_by_address(const Json& origin) {
     if (repository != nullptr) {
         provenance.address = fmt::format("{}+{}@{}", text_field(*repository, "vcs"), provenance.address,
                                          text_field(*repository, "commit_id"));
-    } else if (path && !os::is_file(*path) && !os::is_folder(*path)) {
+    } else if (path && !files.is_file(*path) && !files.is_folder(*path)) {
         return {.address = *path};
     } else if (const auto* details = find_field(origin, "dir_info"); details != nullptr && path) {
         provenance.address = folder.empty() ? *path : *path / folder;
@@ -49,19 +48,20 @@ Provenance provenance_by_address(const Json& origin) {
 
 /// A public index takes no wheel with a bare "linux" tag, and the indexes of variants add a tag to the version. Some
 /// makers only rename their wheel, though, which cannot be told unless uv installed it.
-bool was_compiled_here(const Inventory::Package& package) {
+bool was_compiled_here(const Inventory::Package& package, const Inventory& inventory) {
     if (!package.build.version || !package.build.version->local.empty()) return false;
-    const bool is_from_uv = trim(os::read_file_if_possible(package.record / "INSTALLER").value_or("")) == "uv";
-    if (is_from_uv && !os::is_file(package.record / "uv_build.json")) return false;
-    const auto tags = Metadata(os::read_file_if_possible(package.record / "WHEEL").value_or("")).all("tag");
+    const bool is_from_uv = trim(inventory.text_of(package.record / "INSTALLER")) == "uv";
+    if (is_from_uv && !inventory.files().is_file(package.record / "uv_build.json")) return false;
+    const auto tags = Metadata(inventory.text_of(package.record / "WHEEL")).all("tag");
     return std::ranges::any_of(tags, [](const std::string& tag) { return contains(tag, "-linux_"); });
 }
 
 }  // namespace
 
-Inventory::Inventory(environment::Installation installation, const std::vector<SharedBuild>& judged, Target target,
+Inventory::Inventory(const fs::path& prefix, System system, const std::vector<SharedBuild>& judged, Target target,
                      const catalog::Catalog& catalog)
-    : installation_(std::move(installation)),
+    : system_(std::move(system)),
+      installation_(environment::list_installation(prefix, system_, catalog)),
       target_(std::move(target)),
       markers_(target_.markers()),
       catalog_(catalog) {
@@ -76,6 +76,14 @@ Inventory::Inventory(environment::Installation installation, const std::vector<S
             build.anchor = known->anchor;
             build.cxx11_abi = known->cxx11_abi;
         }
+    }
+}
+
+std::string Inventory::text_of(const fs::path& file) const {
+    try {
+        return files().read(file).value_or("");
+    } catch (const Error&) {
+        return {};
     }
 }
 
@@ -101,17 +109,17 @@ const OutsidePackage* Inventory::outside(const Package& package) const {
 
 Provenance Inventory::provenance_of(const Package& package) const {
     if (package.build.is_conda()) return {.kind = Provenance::Kind::index};
-    if (package.record.extension() != ".dist-info") return provenance_by_files(package);
+    if (package.record.extension() != ".dist-info") return provenance_by_files(package, files());
     const auto* place = outside(package);
-    if (place != nullptr && place->route == OutsidePackage::Route::python_path) return provenance_by_files(package);
-    if (const auto text = os::read_file_if_possible(package.record / "direct_url.json")) {
+    if (place != nullptr && place->route == OutsidePackage::Route::python_path) return provenance_by_files(package, files());
+    if (const auto text = text_of(package.record / "direct_url.json"); !text.empty()) {
         try {
-            return provenance_by_address(parse_json(*text));
+            return provenance_by_address(parse_json(text), files());
         } catch (const Error&) {
             return {};
         }
     }
-    const bool is_compiled = was_compiled_here(package) && !catalog_.family(package.build.name).wheels_only;
+    const bool is_compiled = was_compiled_here(package, *this) && !catalog_.family(package.build.name).wheels_only;
     return {.kind = is_compiled ? Provenance::Kind::compiled : Provenance::Kind::index};
 }
 

@@ -30,11 +30,15 @@ public:
     using Package = environment::Distribution;
 
     /// `judged` are the builds whose libraries were read, which tell their variant, CUDA and anchor.
-    Inventory(environment::Installation installation, const std::vector<SharedBuild>& judged, Target target,
+    Inventory(const fs::path& prefix, System system, const std::vector<SharedBuild>& judged, Target target,
               const catalog::Catalog& catalog);
 
     const environment::Installation& installation() const { return installation_; }
     const std::vector<Package>& packages() const { return installation_.packages; }
+    const System& system() const { return system_; }
+    const os::FileTree& files() const { return system_.files; }
+    /// Empty if the file is absent or cannot be read.
+    std::string text_of(const fs::path& file) const;
     const Target& target() const { return target_; }
     const catalog::Catalog& catalog() const { return catalog_; }
 
@@ -54,6 +58,7 @@ public:
     std::optional<Capability> unmet_floor_of(const Package& package) const;
 
 private:
+    System system_;
     environment::Installation installation_;
     Target target_;
     MarkerValues markers_;

@@ -78,6 +78,7 @@ request::Request read_lock_as_installed(const fs::path& file, const Inventory& i
 }  // namespace
 
 std::optional<request::Request> lock_of_owning_project(const Inventory& inventory, const context::Context& context) {
+    if (inventory.system().is_image) return std::nullopt;
     try {
         const auto file = lock_file_for(inventory.installation().prefix);
         if (file.empty()) return std::nullopt;

@@ -3,7 +3,6 @@
 #include "install/compiling.hpp"
 #include "install/order.hpp"
 #include "net/url.hpp"
-#include "os/files.hpp"
 #include "util/lists.hpp"
 
 namespace envresolve::repair {
@@ -32,29 +31,29 @@ std::optional<CudaVersion> cuda_for_lone_build(const Build& build, const Target&
     return nearest;
 }
 
-bool has_own_file(const Provenance& source, const char* name) {
-    return !source.address.empty() && os::is_file(fs::path(source.address) / name);
+bool has_own_file(const Provenance& source, const char* name, const Inventory& inventory) {
+    return !source.address.empty() && inventory.files().is_file(fs::path(source.address) / name);
 }
 
 Assignments architecture_variables(const Recompilation& again, const Inventory& inventory) {
     const auto& target = inventory.target();
     auto variables =
         install::build_variables(again.package->build.name, again.anchor, target, again.cuda, inventory.catalog());
-    if (variables.empty() && has_own_file(again.source, "CMakeLists.txt")) {
+    if (variables.empty() && has_own_file(again.source, "CMakeLists.txt", inventory)) {
         const auto list = join(strings_of(install::architectures_for(target, again.cuda)), ";");
         variables.emplace_back("CUDAARCHS", replace_all(list, ".", ""));
     }
     return variables;
 }
 
-Strings source_arguments(const Recompilation& again) {
+Strings source_arguments(const Recompilation& again, const Inventory& inventory) {
     const auto& name = again.package->build.name;
     const auto address = net::without_credentials(again.source.address);
     if (address.empty()) return {"--no-binary", name, name + "==" + again.version.value().without_local().str()};
     if (again.source.is_editable) return {"-e", address};
     if (contains(address, "://")) return {Requirement{.name = name, .url = address}.str()};
     // setuptools would take what an earlier build left there, since no source file is newer.
-    if (has_own_file(again.source, "setup.py") && os::is_folder(fs::path(address) / "build"))
+    if (has_own_file(again.source, "setup.py", inventory) && inventory.files().is_folder(fs::path(address) / "build"))
         return {"--config-settings=--build-option=build_ext --force", address};
     return {address};
 }
@@ -62,11 +61,22 @@ Strings source_arguments(const Recompilation& again) {
 /// A build against a framework is not isolated, so its tools must be in the environment.
 Strings lacking_build_tools(const Recompilation& again, const Inventory& inventory) {
     if (again.anchor.empty()) return {};
-    const bool is_folder = os::is_folder(again.source.address);
-    if (is_folder && !has_own_file(again.source, "setup.py")) return {};
+    const bool is_folder = !again.source.address.empty() && inventory.files().is_folder(again.source.address);
+    if (is_folder && !has_own_file(again.source, "setup.py", inventory)) return {};
     auto tools = install::build_requirements(again.package->build.name, inventory.catalog());
     std::erase_if(tools, [&](const std::string& tool) { return inventory.find(Requirement::name_in(tool)); });
     return tools;
+}
+
+/// The variables that lead to fitting compilers. If this machine has none, a step that fetches them is added.
+Assignments provide_compilers(const install::ToolchainNeed& need, const sources::Sources& sources,
+                              const Inventory& inventory, std::vector<InstallStep>& steps) {
+    if (const auto toolchain = install::find_toolchain(need, inventory.target(), inventory.installation().prefix))
+        return toolchain->variables;
+    auto fetch = install::toolchain_step(need, inventory.target(), sources.given(Channel{}));
+    if (!fetch) return {};
+    steps.push_back(*std::move(fetch));
+    return install::variables_of_fetched_toolchain(need);
 }
 
 }  // namespace
@@ -86,6 +96,8 @@ std::optional<Recompilation> recompilation_of(const Inventory::Package& package,
     // A framework's own build is a project in itself.
     if (again.source.is_by_name() && (!build.version || (family.does_gpu_work() && !family.from_source)))
         return std::nullopt;
+    // Compilers are fetched only on this machine.
+    if (inventory.system().is_image && !inventory.system().find_program("nvcc")) return std::nullopt;
     if (inventory.target().gpus.empty() || inventory.unmet_floor_of(package)) return std::nullopt;
 
     const auto cuda = anchor != nullptr ? anchor->cuda : cuda_for_lone_build(build, inventory.target());
@@ -109,12 +121,7 @@ std::vector<InstallStep> compiling_steps(const std::vector<Recompilation>& recom
     if (!need) return {};
     std::vector<InstallStep> steps;
     Assignments compilers;
-    if (const auto toolchain = install::find_toolchain(*need, inventory.target(), inventory.installation().prefix)) {
-        compilers = toolchain->variables;
-    } else if (auto fetch = install::toolchain_step(*need, inventory.target(), sources.given(Channel{}))) {
-        steps.push_back(*std::move(fetch));
-        compilers = install::variables_of_fetched_toolchain(*need);
-    }
+    if (!inventory.system().is_image) compilers = provide_compilers(*need, sources, inventory, steps);
 
     auto tools = install::pip_step(sources);
     for (const auto& again : recompiled) {
@@ -123,7 +130,7 @@ std::vector<InstallStep> compiling_steps(const std::vector<Recompilation>& recom
     if (!tools.packages.empty()) steps.push_back(std::move(tools));
 
     for (const auto& again : recompiled) {
-        install::SourceBuild source{.arguments = source_arguments(again), .variables = compilers};
+        install::SourceBuild source{.arguments = source_arguments(again, inventory), .variables = compilers};
         append(source.variables, architecture_variables(again, inventory));
         auto& step = steps.emplace_back(install::compiling_step(source, sources));
         append(step.flags, {"--force-reinstall", "--no-deps"});

@@ -2,7 +2,6 @@
 #include "catalog/summary.hpp"
 #include "install/project_edit.hpp"
 #include "net/url.hpp"
-#include "os/files.hpp"
 #include "repair/difference.hpp"
 #include "repair/edit_steps.hpp"
 #include "repair/foresight.hpp"
@@ -147,7 +146,7 @@ private:
         // An isolated build would compile it against some other framework.
         if (provenance.kind == Provenance::Kind::source && inventory_.anchor_of(package) != nullptr) return false;
         edits_.reinstalled.push_back(
-            {.package = &package, .is_damaged = change.remove.empty() && os::is_file(fault.path)});
+            {.package = &package, .is_damaged = change.remove.empty() && inventory_.files().is_file(fault.path)});
         return true;
     }
 
@@ -196,8 +195,8 @@ private:
         work.side_effects.add(caveats_);
         for (const auto* fault : mended_) work.faults.push_back(*fault);
         const auto& installation = inventory_.installation();
-        const bool is_environment = installation.is_conda || os::is_file(installation.prefix / "pyvenv.cfg");
-        work.can_be_applied = is_environment && !concerns_user_folder(edits_, inventory_);
+        const bool is_environment = installation.is_conda || inventory_.files().is_file(installation.prefix / "pyvenv.cfg");
+        work.can_be_applied = is_environment && !inventory_.system().is_image && !concerns_user_folder(edits_, inventory_);
         return work;
     }
 

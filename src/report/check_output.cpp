@@ -1,5 +1,6 @@
 #include "report/check_output.hpp"
 
+#include "check/image_check.hpp"
 #include "report/fix_output.hpp"
 
 namespace envresolve::report {
@@ -90,18 +91,23 @@ void print_check_quietly(const check::Outcome& outcome) {
 Json check_report(const check::Outcome& outcome) {
     auto report = report_of(outcome.target, outcome.judgement);
     put(report, "environment", outcome.prefix.native());
+    if (outcome.image) report["image"] = outcome.image->label();
+    put(report, "runs_on", outcome.runs_on);
     put(report, "lock_file", outcome.lock_file.native());
     report["packages"] = Json::array();
     for (const auto& build : outcome.files.in_use) report["packages"].push_back(checked_package_json(*build));
     for (const auto& step : outcome.steps) report["smoke"].push_back(smoke::to_json(step));
-    if (outcome.plan) report["plan"] = repair_plan_json(*outcome.plan);
+    if (outcome.plan) report["plan"] = repair_plan_json(outcome);
     return report;
 }
 
 void print_check(const check::Outcome& outcome) {
     if (output_settings().json) return print_json(check_report(outcome));
     if (output_settings().quiet) return print_check_quietly(outcome);
-    if (outcome.lock_file.empty()) {
+    if (outcome.image) {
+        print_line("Image: {}{}", one_line(outcome.image->label()),
+                   outcome.prefix.empty() ? "" : ", with Python in " + one_line(outcome.prefix.native()));
+    } else if (outcome.lock_file.empty()) {
         print_line("Environment: {}", outcome.prefix.empty() ? "not known" : outcome.prefix.native());
     } else {
         print_line("Lock file: {}", outcome.lock_file.native());

@@ -1,6 +1,7 @@
 #include "report/fix_output.hpp"
 
 #include "report/check_output.hpp"
+#include "report/dockerfile_lines.hpp"
 #include "util/lists.hpp"
 
 namespace envresolve::report {
@@ -12,6 +13,7 @@ struct WordedStep {
     Strings commands;
     Strings cautions;
     bool is_automatic = false;
+    bool is_shell = true;  ///< Else its commands are lines of a Dockerfile.
 };
 
 Strings lines_of(const std::vector<InstallStep>& steps) {
@@ -33,14 +35,31 @@ WordedStep worded(const repair::ManualStep& step) {
     return {.text = words};
 }
 
-std::vector<WordedStep> worded(const repair::RepairPlan& plan) {
+WordedStep worded_for_image(const repair::ManualStep& step) {
+    const bool has_command = !std::holds_alternative<std::monostate>(step.command);
+    const auto line = dockerfile_line_for(has_command ? step.command : step.remedy);
+    if (line.empty()) return worded(step);
+    return {.text = "add to its Dockerfile", .commands = {line}, .is_shell = false};
+}
+
+WordedStep worded(const repair::PackageWork& work, const check::Outcome& outcome) {
+    const auto changes = join(work.changes, "; ");
+    if (!outcome.image) return {.text = changes, .commands = lines_of(work.steps), .is_automatic = work.can_be_applied};
+    return {.text = changes + "; add to its Dockerfile",
+            .commands = dockerfile_lines_for(work.steps, outcome.image_user),
+            .is_shell = false};
+}
+
+std::vector<WordedStep> worded(const check::Outcome& outcome) {
+    const auto& plan = outcome.plan.value();
     std::vector<WordedStep> steps;
-    for (const auto& step : plan.first) steps.push_back(worded(step));
+    const auto add_manual = [&](const repair::ManualStep& step) {
+        steps.push_back(outcome.image ? worded_for_image(step) : worded(step));
+    };
+    std::ranges::for_each(plan.first, add_manual);
     std::vector<repair::ManualStep> last;
     if (const auto& work = plan.packages) {
-        auto& step = steps.emplace_back(WordedStep{.text = join(work->changes, "; "),
-                                                   .commands = lines_of(work->steps),
-                                                   .is_automatic = work->can_be_applied});
+        auto& step = steps.emplace_back(worded(*work, outcome));
         for (const auto& finding : work->side_effects.findings) {
             if (std::holds_alternative<ExtendLibraryPath>(finding.remedy)) {
                 last = {{.remedy = finding.remedy}};
@@ -50,7 +69,7 @@ std::vector<WordedStep> worded(const repair::RepairPlan& plan) {
         }
     }
     append(last, plan.last);
-    for (const auto& step : last) steps.push_back(worded(step));
+    std::ranges::for_each(last, add_manual);
     return steps;
 }
 
@@ -60,9 +79,9 @@ std::string undo_command(const setup::Repair& repair) {
 
 }  // namespace
 
-Json repair_plan_json(const repair::RepairPlan& plan) {
+Json repair_plan_json(const check::Outcome& outcome) {
     auto list = Json::array();
-    for (const auto& step : worded(plan)) {
+    for (const auto& step : worded(outcome)) {
         list.push_back({{"step", step.text}, {"commands", step.commands}, {"automatic", step.is_automatic}});
         put(list.back(), "cautions", step.cautions);
     }
@@ -70,8 +89,7 @@ Json repair_plan_json(const repair::RepairPlan& plan) {
 }
 
 void print_repair_plan(const check::Outcome& outcome, Outlet outlet) {
-    const auto steps = worded(outcome.plan.value());
-    if (steps.empty()) return;
+    const auto steps = worded(outcome);
     if (steps.size() > 1) print_line(outlet, "Fix:");
     std::string automatic;
     for (std::size_t number = 1; const auto& step : steps) {
@@ -79,18 +97,20 @@ void print_repair_plan(const check::Outcome& outcome, Outlet outlet) {
         const auto* indent = steps.size() > 1 ? "     " : "  ";
         print_line(outlet, "{} {}", label, one_line(step.text));
         for (const auto& command : step.commands)
-            print_line(outlet, "{}{}{}", indent, one_line(command), &command != &step.commands.back() ? " &&" : "");
+            print_line(outlet, "{}{}{}", indent, one_line(command), step.is_shell && &command != &step.commands.back() ? " &&" : "");
         for (const auto& caution : step.cautions) print_line(outlet, "{}afterwards: {}", indent, one_line(caution));
         if (step.is_automatic) automatic = steps.size() > 1 ? fmt::format("step {}", number) : "that";
         ++number;
     }
     if (!automatic.empty() && !outcome.apply_command.empty())
         print_line(outlet, "To do {}, with a way back: {}", automatic, one_line(outcome.apply_command));
+    if (!outcome.runs_on.empty())
+        print_line(outlet, "{} run it as it is, on the nodes of: {}", steps.empty() ? "Fix:" : "Or", one_line(outcome.runs_on));
 }
 
 int print_fix(const check::Outcome& outcome) {
     const auto& settings = output_settings();
-    const auto steps = worded(outcome.plan.value());
+    const auto steps = worded(outcome);
     if (settings.quiet && !settings.json) {
         // A script for a shell, in which what is no command is a comment.
         for (const auto& step : steps)

@@ -6,7 +6,7 @@
 namespace envresolve::report {
 
 /// The "plan" of the JSON output.
-Json repair_plan_json(const repair::RepairPlan& plan);
+Json repair_plan_json(const check::Outcome& outcome);
 
 /// The numbered steps, and the command that carries out the installers' part. Nothing if there are none.
 void print_repair_plan(const check::Outcome& outcome, Outlet outlet);

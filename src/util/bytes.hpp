@@ -49,4 +49,10 @@ private:
     std::string_view what_;
 };
 
+/// What `Bytes::get` reads a number or a plain record from.
+template <class T>
+std::string_view bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
 }  // namespace envresolve::inline util

@@ -155,6 +155,26 @@ Json parse_yaml(std::string_view text, std::size_t max_size) {
     }
 }
 
+std::vector<Json> parse_yaml_documents(std::string_view text) {
+    constexpr std::size_t max_yaml_documents = 100;
+    // YAML::LoadAll never ends on some texts, such as a lone comma.
+    std::vector<std::string> texts(1);
+    check_size(text, max_document_size, "YAML");
+    std::size_t lines = 0;
+    for (const auto line : split(text, '\n')) {
+        if (line == "---" || line.starts_with("--- ")) {
+            if (texts.size() == max_yaml_documents) throw bad_input("more than the limit of {} documents", max_yaml_documents);
+            // So that an error gives the line in the whole.
+            texts.emplace_back(lines, '\n');
+        }
+        texts.back().append(line).push_back('\n');
+        ++lines;
+    }
+    std::vector<Json> documents;
+    for (const auto& one : texts) documents.push_back(parse_yaml(one, 2 * max_document_size));
+    return documents;
+}
+
 Json parse_toml(std::string_view text, std::size_t max_size) {
     check_size(text, max_size, "TOML");
     try {

@@ -9,6 +9,8 @@ inline constexpr std::size_t max_document_size = 1 << 20;
 
 /// Scalars stay text, so that 3.10 is not 3.1. Throws past a limit on nodes, which stops an alias bomb.
 Json parse_yaml(std::string_view text, std::size_t max_size = max_document_size);
+/// The same for a text of any number of documents.
+std::vector<Json> parse_yaml_documents(std::string_view text);
 /// A date, with or without a time, becomes the text of its day.
 Json parse_toml(std::string_view text, std::size_t max_size = max_document_size);
 /// Sections as objects. Keys are lower-cased with - for _, and indented lines continue a value, as pip reads them.

@@ -137,6 +137,14 @@ std::optional<bool> flag_field(const Json& object, std::string_view key) {
     return value->get<bool>();
 }
 
+const Json& object_field(const Json& object, std::string_view key) {
+    static const auto none = Json::object();
+    const auto* value = find_field(object, key);
+    if (value == nullptr) return none;
+    if (!value->is_object()) throw wrong_type(key, "an object", *value);
+    return *value;
+}
+
 const Json::array_t& list_field(const Json& object, std::string_view key) {
     static const Json::array_t none;
     const auto* value = find_field(object, key);

@@ -25,6 +25,7 @@ Strings texts_field(const Json& object, std::string_view key);
 std::uint64_t number_field(const Json& object, std::string_view key);
 std::optional<bool> flag_field(const Json& object, std::string_view key);
 const Json::array_t& list_field(const Json& object, std::string_view key);
+const Json& object_field(const Json& object, std::string_view key);
 
 /// A text field read by `T::parse`.
 template <class T>

@@ -40,11 +40,24 @@ Judgement allowing_for(const Strings& unfollowed, bool may_pick_environment, con
     return result;
 }
 
-Judgement judge_job_devices(const std::string& visible_devices) {
+Judgement allowing_for_labels(const Strings& labels, const Target& target, const Judgement& judgement) {
+    if (labels.empty()) return judgement;
+    const bool may_pick_good_nodes = std::ranges::any_of(
+        target.gpus, [&](const Gpu& gpu) { return judgement.verdict_on(gpu.label()) < Verdict::unknown; });
+    Judgement result;
+    for (const auto& finding : judgement.findings)
+        result.add({may_pick_good_nodes ? std::min(finding.weight(), Weight::unknown) : finding.weight(), finding});
+    result.add({Weight::note, {.message = "the fleet's profile does not say which nodes have the label " + in_prose(labels)}});
+    return result;
+}
+
+bool hides_every_gpu(std::string_view visible_devices) {
     const auto first = trim(cut(visible_devices, ",").first);
-    const bool may_name_gpu =
-        !first.empty() && (is_digit(first[0]) || first.starts_with("GPU-") || first.starts_with("MIG-"));
-    if (may_name_gpu) return {};
+    return first.empty() || !(is_digit(first[0]) || first.starts_with("GPU-") || first.starts_with("MIG-"));
+}
+
+Judgement judge_job_devices(const std::string& visible_devices) {
+    if (!hides_every_gpu(visible_devices)) return {};
     return {{{Weight::fails,
               {.cause = Cause::gpu_not_visible,
                .message = "the script's CUDA_VISIBLE_DEVICES hides every GPU",

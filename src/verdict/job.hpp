@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/finding.hpp"
+#include "model/target.hpp"
 
 // What a job's script adds to the judgement of its environment. A place is a file, a line and its command.
 namespace envresolve::verdict {
@@ -8,6 +9,13 @@ namespace envresolve::verdict {
 /// The judgement, given that these places were not followed. A fault that other variables could mend becomes a
 /// warning. Where the places may also pick another environment, any other failure becomes `unknown`.
 Judgement allowing_for(const Strings& unfollowed, bool may_pick_environment, const Judgement& judgement);
+
+/// The judgement, given that the job picks its nodes by these labels, which are not known. If it runs on some of the
+/// target's GPUs, a failure becomes `unknown`.
+Judgement allowing_for_labels(const Strings& labels, const Target& target, const Judgement& judgement);
+
+/// Of a value of CUDA_VISIBLE_DEVICES, on any machine.
+bool hides_every_gpu(std::string_view visible_devices);
 
 /// An error if the script gives CUDA_VISIBLE_DEVICES a value that hides the GPUs of any node.
 Judgement judge_job_devices(const std::string& visible_devices);

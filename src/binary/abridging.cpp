@@ -1,0 +1,164 @@
+#include "binary/abridging.hpp"
+
+#include <cstring>
+
+#include "binary/bare_code.hpp"
+#include "binary/fatbin.hpp"
+#include "binary/pe.hpp"
+#include "util/bytes.hpp"
+
+namespace envresolve::binary {
+namespace {
+
+constexpr std::size_t planning_head_size = 64 << 10;
+/// There is no second pass, so this is well above what the largest frameworks' symbols take.
+constexpr std::uint64_t room_for_tables = 48 << 20;
+
+/// The next place where the mark starts, or the end. It is searched in blocks, which the compiler vectorises.
+std::size_t find_mark(std::string_view bytes, std::string_view mark, std::size_t at) {
+    constexpr std::size_t block = 256;
+    const auto middle = mark.size() / 2;
+    const auto last = mark.size() - 1;
+    for (; at + block + last <= bytes.size(); at += block) {
+        const auto* start = bytes.data() + at;
+        unsigned char differences = 0xFF;
+        for (std::size_t i = 0; i < block; ++i) {
+            const auto here = (start[i] ^ mark[0]) | (start[i + middle] ^ mark[middle]) | (start[i + last] ^ mark[last]);
+            differences = std::min(differences, static_cast<unsigned char>(here));
+        }
+        if (differences != 0) continue;
+        if (const auto found = bytes.substr(at, block + last).find(mark); found != bytes.npos) return at + found;
+    }
+    return std::min(bytes.find(mark, at), bytes.size());
+}
+
+/// Passes a stream on, and keeps the zero-ended texts that hold a mark.
+class MarkedTexts final : public Stream {
+public:
+    MarkedTexts(Stream& stream, const Strings& marks, const KeepBytes& keep)
+        : stream_(stream), marks_(marks), keep_(keep) {}
+
+    std::size_t read(std::span<char> buffer) override {
+        const std::string_view bytes(buffer.data(), stream_.read(buffer));
+        if (marks_.empty()) return bytes.size();
+        keep_texts_in(tail_ + std::string(bytes.substr(0, seam)), offset_ - tail_.size());
+        keep_texts_in(bytes, offset_);
+        tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), seam));
+        tail_.erase(0, tail_.size() - std::min(tail_.size(), seam));
+        offset_ += bytes.size();
+        return bytes.size();
+    }
+
+private:
+    static constexpr std::size_t reach = 256;       ///< On each side of a mark.
+    static constexpr std::size_t seam = 3 * reach;  ///< On each side of the end of a read.
+
+    void keep_texts_in(std::string_view bytes, std::uint64_t offset) const {
+        for (const auto& mark : marks_) {
+            for (auto at = find_mark(bytes, mark, 0); at < bytes.size();) {
+                const auto near = at - std::min(at, reach);
+                const auto start = near + bytes.substr(near, at - near).rfind('\0') + 1;
+                const auto after = bytes.substr(at, mark.size() + reach);
+                const auto end = at + std::min(after.find('\0'), after.size());
+                keep_(offset + start, bytes.substr(start, end - start));
+                at = find_mark(bytes, mark, end);
+            }
+        }
+    }
+
+    Stream& stream_;
+    const Strings& marks_;
+    const KeepBytes& keep_;
+    std::uint64_t offset_ = 0;
+    std::string tail_;
+};
+
+/// Notes what is read of another source.
+class TracedSource final : public Source {
+public:
+    explicit TracedSource(const Source& source) : source_(source) {}
+    std::uint64_t size() const override { return source_.size(); }
+
+    std::unique_ptr<Stream> stream(std::uint64_t offset, std::uint64_t length) const override {
+        auto bytes = source_.stream(offset, length);
+        ends_[offset] = std::max(ends_[offset], offset + length);
+        return bytes;
+    }
+
+    /// Each byte once.
+    void give_to(const KeepBytes& keep) const {
+        constexpr std::uint64_t piece = 1 << 20;
+        std::uint64_t at = 0;
+        for (const auto& [start, end] : ends_) {
+            for (at = std::max(at, start); at < end; at = std::min(at + piece, end))
+                keep(at, source_.read(at, std::min(piece, end - at), "a table"));
+        }
+    }
+
+private:
+    const Source& source_;
+    mutable std::map<std::uint64_t, std::uint64_t> ends_;
+};
+
+/// A fault is met again, in the same place, by whoever reads what was kept.
+template <class Work>
+void allowing_faults(const Work& work) {
+    try {
+        work();
+    } catch (const Error&) {
+        return;
+    }
+}
+
+/// Reads all that can be asked of the file. Returns where its GPU code is.
+std::optional<FileRange> read_all_tables(const Source& source, bool is_elf) {
+    std::optional<FileRange> code;
+    if (!is_elf) {
+        allowing_faults([&] { code = Pe(source).section(".nv_fatb"); });
+        allowing_faults([&] { Pe(source).needed(); });
+        return code;
+    }
+    allowing_faults([&] { code = Elf(source).section(".nv_fatbin"); });
+    allowing_faults([&] { Elf(source).linkage(); });
+    allowing_faults([&] { Elf(source).imports(); });
+    allowing_faults([&] { Elf(source).symbol_names(); });
+    allowing_faults([&] { Elf(source).forward_compatibility_note(); });
+    return code;
+}
+
+}  // namespace
+
+bool can_abridge(std::string_view head) {
+    if (head.size() < sizeof(Elf64_Ehdr) || starts_cubin(head)) return false;
+    if (Elf::is_supported(head)) return Bytes(head, "the ELF header").get<Elf64_Ehdr>(0).e_type != ET_REL;
+    return head.starts_with("MZ") || starts_fatbin(head);
+}
+
+bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepBytes& keep) {
+    MarkedTexts stream(file, marks, keep);
+    Recording recording(size);
+    StreamCursor cursor(stream, recording);
+    const std::string head(cursor.peek(planning_head_size).substr(0, planning_head_size));
+    const bool is_elf = Elf::is_supported(head);
+    keep(0, std::string_view(head).substr(0, sizeof(Elf64_Ehdr)));
+    if (is_elf) Elf::plan(head, recording, room_for_tables);
+    if (head.starts_with("MZ")) {
+        recording.want(0, planning_head_size);
+        allowing_faults([&] { Pe::plan(head, recording); });
+    }
+    const auto scan = scan_fatbins(cursor, every_module, keep);
+    cursor.drain();
+    if (starts_fatbin(head)) return true;
+
+    const TracedSource traced(recording);
+    try {
+        const auto code = read_all_tables(traced, is_elf);
+        traced.give_to(keep);
+        // Data that looks like a module can lead the scan past the start of the real ones.
+        return !code || code->length == 0 || std::ranges::count(scan.modules, code->offset, &Module::offset) != 0;
+    } catch (const Recording::Gap&) {
+        return false;
+    }
+}
+
+}  // namespace envresolve::binary

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/link_facts.hpp"
+#include "model/system.hpp"
+
+namespace envresolve::environment {
+
+/// Where a whole system may hold GPU work.
+struct Places {
+    std::vector<fs::path> prefixes;  ///< Of virtual and conda environments.
+    Strings programs;                ///< Outside those, like the libraries.
+    Strings libraries;
+    std::vector<UnreadFile> unread;
+    Strings started;  ///< The words of the command at hand, of which some may name a program.
+};
+
+/// Walks the system's folders, but for those that hold only data, Python's packages or a toolkit's tools.
+/// `command` is what is started on it.
+Places find_places(const System& system, const Strings& command);
+
+}  // namespace envresolve::environment
