@@ -14,6 +14,28 @@ bool needs_c_compiler(const catalog::Family& family, const std::optional<Version
     return !version || family.needs_c_compiler->admits(version->base());
 }
 
+/// A package and the CUDA of its build, if it has one.
+using Held = std::vector<std::pair<std::string, std::optional<CudaVersion>>>;
+
+std::optional<CudaVersion> cuda_of_family(const std::string& name, const Held& held, const catalog::Catalog& catalog) {
+    for (const auto& [package, cuda] : held) {
+        if (cuda && catalog.family(package).name == name) return cuda;
+    }
+    return std::nullopt;
+}
+
+std::optional<RuntimeNvcc> runtime_nvcc_for(const Held& held, const catalog::Catalog& catalog) {
+    for (const auto& [package, own_cuda] : held) {
+        const auto& family = catalog.family(package);
+        const auto is_precompiled = [&](const auto& other) { return other.first == family.precompiled_by; };
+        if (!family.needs_nvcc || std::ranges::any_of(held, is_precompiled)) continue;
+        auto cuda = cuda_of_family(family.anchor, held, catalog);
+        if (!cuda) cuda = own_cuda;
+        if (cuda) return RuntimeNvcc{.package = package, .cuda = *cuda};
+    }
+    return std::nullopt;
+}
+
 std::string reason_for(const lock::LockedFile& file) {
     auto label = file.name + " " + file.version;
     if (!contains(file.version, file.variant.str())) label += fmt::format(" ({})", file.variant.str());
@@ -65,13 +87,12 @@ void add_wheels(Contents& contents, const lock::Lock& lock, const catalog::Catal
     std::erase_if(contents.layers, [](const Layer& layer) { return layer.files.empty(); });
 }
 
-/// The step, made to fill the image's environment and to leave no cache.
+/// The step, made to fill the image's environment.
 InstallStep for_image(InstallStep step, Installer chosen) {
     if (step.installer == Installer::pixi || (is_conda(step.installer) && !is_conda(chosen)))
         throw bad_input("a container is built with pip, uv or conda alone");
-    Strings flags{"--no-cache-dir"};
-    if (step.installer == Installer::uv)
-        flags = {"--no-cache", "--python", fmt::format("{}/bin/python", environment_prefix)};
+    Strings flags;
+    if (step.installer == Installer::uv) flags = {"--python", fmt::format("{}/bin/python", environment_prefix)};
     if (is_conda(step.installer)) {
         step.program = {name_of(Installer::micromamba), "create"};
         flags = {"--yes", "--prefix", environment_prefix};
@@ -124,7 +145,7 @@ void add_tools_of_own_builds(Contents& contents, const request::Request& request
 }
 
 std::vector<Strings*> arguments_of_pip(Contents& contents) {
-    std::vector<Strings*> lists{&contents.source_options};
+    std::vector<Strings*> lists{&contents.source_options, &contents.unlocked};
     if (contents.compilation) lists.push_back(&contents.compilation->requirements);
     for (auto* steps : {&contents.steps, &contents.last_steps}) {
         for (auto& step : *steps) {
@@ -136,15 +157,16 @@ std::vector<Strings*> arguments_of_pip(Contents& contents) {
 
 }  // namespace
 
-Contents contents_of(const lock::Lock& lock, const catalog::Catalog& catalog, const Strings& local_packages) {
+Contents contents_of(const lock::Lock& lock, const catalog::Catalog& catalog, const lock::Unlocked& unlocked) {
     Contents contents{.target = lock.target,
                       .installer = lock.installer,
                       .reasons = reasons_of(lock, catalog),
                       .unlocked = lock.unlocked};
-    append(contents.unlocked, local_packages);
-    contents.local_files = move_local_files({&contents.unlocked});
+    append(contents.unlocked, unlocked.arguments);
     if (!lock.index_url.empty()) contents.source_options = {"--index-url", lock.index_url};
+    Held held;
     for (const auto& file : lock.files) {
+        held.emplace_back(file.name, file.variant.cuda());
         if (needs_c_compiler(catalog.family(file.name), Version::try_parse(file.version), file.variant))
             contents.needs_c_compiler = file.name;
     }
@@ -152,6 +174,15 @@ Contents contents_of(const lock::Lock& lock, const catalog::Catalog& catalog, co
         contents.layers = {{.files = lock.files}};
     } else {
         add_wheels(contents, lock, catalog);
+    }
+    contents.needs_nvcc = runtime_nvcc_for(held, catalog);
+    for (const auto& extension : unlocked.extensions) {
+        const auto cuda = cuda_of_family(extension.anchor, held, catalog);
+        if (cuda) {
+            compilation_with(contents, extension.name, extension.anchor, *cuda).requirements.push_back(extension.arguments.back());
+        } else {
+            append(contents.unlocked, {"--no-build-isolation", extension.arguments.back()});
+        }
     }
     return contents;
 }
@@ -184,8 +215,30 @@ Contents contents_of(const suggest::Plan& plan, const Target& target, const cata
         }
     }
     add_tools_of_own_builds(contents, request, catalog);
-    contents.local_files = move_local_files(arguments_of_pip(contents));
+    Held held;
+    for (const auto& pick : plan.solution.picks) held.emplace_back(pick.build->name, pick.build->cuda);
+    for (const auto& need : plan.solution.needs) {
+        if (!need.is_constraint) held.emplace_back(need.name(), std::nullopt);
+    }
+    contents.needs_nvcc = runtime_nvcc_for(held, catalog);
     return contents;
+}
+
+void add_users_files(Contents& contents, const std::optional<Project>& project, const fs::path& file_folder) {
+    auto lists = arguments_of_pip(contents);
+    if (!project) {
+        contents.local_files = move_local_files(lists);
+        return;
+    }
+    Strings own{project->folder};
+    lists.insert(lists.begin(), &own);
+    contents.local_files = move_local_files(lists, {file_folder.empty() ? project->folder : file_folder});
+    contents.project = project;
+    contents.project_inside = own.front();
+    const auto names_it = [&](const std::string& argument) { return cut(argument, "[").first == own.front(); };
+    contents.installs_project = project->is_package && std::ranges::none_of(std::span(lists).subspan(1), [&](const Strings* list) {
+        return std::ranges::any_of(*list, names_it);
+    });
 }
 
 }  // namespace envresolve::container

@@ -64,6 +64,14 @@ std::string Engine::image_for(const std::string& text, const std::string& base_i
     return "localhost/envresolve-verify:" + hash_with(id);
 }
 
+bool Engine::can_mount() const {
+    if (!is_docker()) return true;
+    if (os::variable("DOCKER_BUILDKIT") == "0") return false;
+    // From version 23, the client leaves BuildKit to a plug-in, which distributions package apart.
+    const auto version = os::run_program({name_, "version", "--format", "{{.Client.Version}}"}).out;
+    return parse_number(cut(version, ".").first) < 23U || os::run_program({name_, "buildx", "version"}).ok();
+}
+
 bool Engine::has_image(const std::string& image) const {
     return is_apptainer() ? os::is_file(image) : os::run_program({name_, "image", "inspect", image}).ok();
 }
@@ -82,8 +90,8 @@ os::ProcessResult Engine::build(const std::string& image, const std::string& tex
         return result;
     }
     const auto before = is_podman() ? list_all_containers() : "";
-    auto result = os::run_interruptibly(
-        {name_, "build", "--force-rm", "--tag", image, "--file", file, fs::absolute(options.wheelhouse)}, 6h);
+    // Before Docker 23, BuildKit must be asked for.
+    auto result = os::run_interruptibly({"env", options.can_mount ? "DOCKER_BUILDKIT=1" : "DOCKER_BUILDKIT=0", name_, "build", "--force-rm", "--tag", image, "--file", file, fs::absolute(options.wheelhouse)}, 6h);
     if (result.timed_out && is_podman()) remove_working_containers(before, result.out, options.base.name);
     return result;
 }

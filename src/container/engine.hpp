@@ -21,6 +21,8 @@ public:
 
     /// The name of the image that this text and base give: it changes whenever they do. Pulls the base if it is absent.
     std::string image_for(const std::string& text, const std::string& base_image) const;
+    /// Whether its builder takes RUN --mount.
+    bool can_mount() const;
     bool has_image(const std::string& image) const;
     os::ProcessResult build(const std::string& image, const std::string& text, const RecipeOptions& options) const;
     /// The mounts are read-only, and no container is left behind.

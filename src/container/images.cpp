@@ -1,11 +1,13 @@
 #include "container/images.hpp"
 
+#include "image/registry.hpp"
 #include "python/specifier.hpp"
+#include "util/log.hpp"
 #include "util/table.hpp"
 
 namespace envresolve::container {
 
-BaseImage usual_base_image(const Python& python, bool conda) {
+BaseImage usual_base_image(const Python& python, bool conda, std::optional<unsigned> newest_gcc) {
     if (python.free_threaded && !conda)
         throw bad_input("no slim image has Python {}; give one with --base-image, or use --installer conda",
                         python.str());
@@ -19,11 +21,13 @@ BaseImage usual_base_image(const Python& python, bool conda) {
             return image;
         }
         if (!must(Specifier::parse(row["for"])).admits(python.full_version())) continue;
+        if (newest_gcc && parse_number(row["oldest_gcc"]) > newest_gcc) continue;
         image.python = python;
         image.why = "Wheels bring their own CUDA libraries, so a slim Python image is enough.";
         return image;
     }
-    throw bad_input("no image is known for Python {}; give one with --base-image", python.str());
+    const auto compiler = newest_gcc ? fmt::format(" and g++ {}", *newest_gcc) : "";
+    throw bad_input("no image is known for Python {}{}; give one with --base-image", python.str(), compiler);
 }
 
 BaseImage named_base_image(const std::string& name) {
@@ -46,20 +50,34 @@ BaseImage named_base_image(const std::string& name) {
     return image;
 }
 
-CudaImage devel_image(CudaVersion wanted, const Target& target) {
-    auto limit = wanted;
-    for (const auto& gpu : target.gpus) {
-        if (const auto& driver = target.driver_of(gpu)) limit = std::min(limit, driver->cuda().value_or(limit));
+BaseImage pinned(BaseImage image, const context::Context& context) {
+    const auto reference = image::Reference::parse(image.name);
+    if (!reference || !reference->sha256.empty() || reference->registry == "localhost" || context.http.offline())
+        return image;
+    try {
+        image.name += "@sha256:" + image::sha256_in_registry(*reference, context);
+    } catch (const Error& error) {
+        log(LogLevel::warning, "{} is not pinned by its digest: {}", image.name, error.what());
     }
+    return image;
+}
+
+CudaImage devel_image(CudaVersion wanted) {
     std::optional<CudaImage> best;
     for (const auto& row : Table("data/cuda_images.tsv")) {
         const auto cuda = must(CudaVersion::parse(row["cuda"]));
-        if (cuda.major() == wanted.major() && cuda <= limit)
-            best = {.name = "nvidia/cuda:" + std::string(row["tag"]), .cuda = cuda};
+        // A CUDA that is known only by its major may be any of them, and the first suits most drivers.
+        if (cuda.major() == wanted.major() && (!best || cuda <= wanted))
+            best = {.name = "docker.io/nvidia/cuda:" + std::string(row["tag"]), .cuda = cuda};
     }
     if (!best)
-        throw unavailable("NVIDIA no longer publishes a devel image for CUDA {}, which compiling needs", limit.str());
+        throw unavailable("NVIDIA no longer publishes a devel image for CUDA {}, which compiling needs", wanted.str());
     return *best;
+}
+
+unsigned newest_gcc_for(CudaVersion cuda) {
+    const auto* toolkit = find_toolkit(devel_image(cuda).cuda);
+    return toolkit != nullptr ? toolkit->newest_gcc : toolkits().back().newest_gcc;
 }
 
 }  // namespace envresolve::container

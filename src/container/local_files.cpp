@@ -36,12 +36,14 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
     return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-/// The working folder if it will do, since that is where the file is most likely kept.
-fs::path context_for(const std::vector<LocalArgument>& locals) {
+/// The nearest folder that holds them all. Without a project, the working folder if it will do, since that is where
+/// the file is most likely kept.
+fs::path context_for(const std::vector<LocalArgument>& locals, const std::vector<fs::path>& also_held) {
     const auto holds_all = [&](const fs::path& folder) {
-        return std::ranges::all_of(locals, [&](const LocalArgument& local) { return lies_in(local.path, folder); });
+        return std::ranges::all_of(locals, [&](const LocalArgument& local) { return lies_in(local.path, folder); }) &&
+               std::ranges::all_of(also_held, [&](const fs::path& path) { return lies_in(path, folder); });
     };
-    if (auto here = fs::current_path(); holds_all(here)) return here;
+    if (auto here = fs::current_path(); also_held.empty() && holds_all(here)) return here;
     auto folder = locals.front().path;
     while (!os::is_folder(folder) || !holds_all(folder)) folder = folder.parent_path();
     return folder;
@@ -49,7 +51,7 @@ fs::path context_for(const std::vector<LocalArgument>& locals) {
 
 }  // namespace
 
-LocalFiles move_local_files(const std::vector<Strings*>& argument_lists) {
+LocalFiles move_local_files(const std::vector<Strings*>& argument_lists, const std::vector<fs::path>& also_held) {
     const Strings path_options{"-e", "--editable", "-c"};
     std::vector<LocalArgument> locals;
     for (auto* arguments : argument_lists) {
@@ -61,7 +63,7 @@ LocalFiles move_local_files(const std::vector<Strings*>& argument_lists) {
     }
     if (locals.empty()) return {};
 
-    LocalFiles files{.context = context_for(locals)};
+    LocalFiles files{.context = context_for(locals, also_held)};
     for (const auto& local : locals) {
         const auto relative = local.path.lexically_relative(files.context);
         const std::string inside = relative == "." ? fs::path(sources_inside) : sources_inside / relative;

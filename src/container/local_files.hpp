@@ -14,7 +14,8 @@ struct LocalFiles {
 /// Where the context lies in the image.
 inline constexpr auto sources_inside = "/src";
 
-/// Makes each of these arguments of pip that names a local path name its copy in the image.
-LocalFiles move_local_files(const std::vector<Strings*>& argument_lists);
+/// Makes each of these arguments of pip that names a local path name its copy in the image. The context also
+/// holds the absolute folders of `also_held`, which are not copied.
+LocalFiles move_local_files(const std::vector<Strings*>& argument_lists, const std::vector<fs::path>& also_held = {});
 
 }  // namespace envresolve::container

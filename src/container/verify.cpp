@@ -48,7 +48,10 @@ public:
         // The files are fetched out here, so that no credentials enter the build.
         const auto lock = download(job, options.wheelhouse);
         if (!lock) return tl::unexpected(lock.error());
-        const auto text = container_file(contents_of(*lock, context_.catalog), options, context_.catalog);
+        auto contents = contents_of(*lock, context_.catalog);
+        add_users_files(contents, std::nullopt, {});
+        options.can_mount = engine.can_mount();
+        const auto text = container_file(contents, options, context_.catalog).text;
         return try_recipe(engine, text, options, setting_for(job.target()));
     }
 

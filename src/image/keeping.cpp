@@ -65,7 +65,7 @@ LayerEntry keep_file(const binary::TarEntry& file, Stream& content, os::ScratchF
         return {.header = file, .kept = Kept::whole, .place = place};
     }
     // It is named as code is, and all that a check would learn is that it is none.
-    const bool is_no_code = binary::is_code_file(path) || !contains(base_name(path), ".");
+    const bool is_no_code = binary::is_code_file(path) || !contains(base_name(path), ".") || contains(path, "bin/");
     const bool is_blank = is_no_code && !is_package_record(path) && !inspect::is_loose_kernel(path);
     return {.header = file, .kept = is_blank ? Kept::blank : Kept::nothing};
 }

@@ -63,8 +63,7 @@ public:
 
 private:
     net::NetworkSettings settings() {
-        auto settings = context_.http.settings();
-        settings.more_certificates = certificates_for(reference_);
+        net::NetworkSettings settings{.more_certificates = certificates_for(reference_)};
         login_ = std::make_shared<RegistryLogin>(reference_, context_.http.offline(), settings);
         settings.login = login_;
         return settings;

@@ -1,9 +1,14 @@
 #include "lock/job.hpp"
 
+#include "install/compiling.hpp"
 #include "lock/builds.hpp"
 #include "lock/second_choice.hpp"
 #include "lock/wheelhouse.hpp"
 #include "net/url.hpp"
+#include "request/local_packages.hpp"
+#include "request/lock_beside.hpp"
+#include "request/selection.hpp"
+#include "util/lists.hpp"
 #include "util/log.hpp"
 #include "verdict/outcomes.hpp"
 
@@ -55,6 +60,8 @@ const Finding* error_of_wrong_row(const Wheelhouse& wheelhouse) {
     return nullptr;
 }
 
+bool is_repository(std::string_view address) { return address.starts_with("git+"); }
+
 std::string flag_for(const Gpu& gpu) { return gpu.capability ? gpu.capability->sm() : gpu.name; }
 
 }  // namespace
@@ -73,6 +80,12 @@ Outcome<Job> Job::from_request(const JobFlags& flags, const context::Context& co
     job.faults_ = machines.judgement();
     if (machines.faults.verdict() == Verdict::unknown)
         return tl::unexpected(Refusal{.target = machines.kinds.front().target, .judgement = job.faults_});
+    if (flags.keeps_projects_lock) {
+        if (auto locked = request::read_lock_beside(request, flags.request, machines.target(), context)) {
+            append(locked->inputs, request.inputs);
+            request = *std::move(locked);
+        }
+    }
     if (!machines.profile.empty()) request.inputs.push_back(machines.profile);
     job.target_ = machines.target();
     job.kinds_ = std::move(machines.kinds);
@@ -155,15 +168,45 @@ void Job::move_into(const InstallSystem& system) {
 
 void Job::require(const std::string& package) { query_.request.requirements.push_back({.name = package}); }
 
-Strings Job::take_local_packages() {
-    Strings taken;
-    if (query_.request.wants_conda()) return taken;
-    std::erase_if(query_.request.pip_arguments, [&](const Strings& arguments) {
-        const bool is_editable = arguments.front() == "-e" || arguments.front() == "--editable";
-        const bool is_folder = arguments.size() == 1 && os::is_folder(cut(arguments.front(), "[").first);
-        if (is_editable || is_folder) taken.insert(taken.end(), arguments.begin(), arguments.end());
-        return is_editable || is_folder;
+void Job::add_extension(request::LocalExtension extension) {
+    request::add_extension(query_.request, std::move(extension), context_->catalog);
+}
+
+bool Job::has_unlockable_gpu_code() const {
+    const auto request = request::on_target(query_.request, target_);
+    const auto is_gpu_repository = [&](const Requirement& requirement) {
+        return is_repository(requirement.url) && request::has_gpu_builds(context_->catalog.family(requirement.name));
+    };
+    const auto is_unplaced = [&](const request::LocalExtension& extension) {
+        return extension.anchor.empty() || request.wants_conda();
+    };
+    return std::ranges::any_of(request.requirements, is_gpu_repository) ||
+           std::ranges::any_of(request.extensions, is_unplaced);
+}
+
+Unlocked Job::take_unlocked() {
+    Unlocked taken;
+    auto& request = query_.request;
+    if (request.wants_conda()) return taken;
+    request = request::on_target(request, target_);
+    std::erase_if(request.pip_arguments, [&](const Strings& arguments) {
+        const auto& first = arguments.front();
+        const bool is_editable = first == "-e" || first == "--editable";
+        if (!is_editable && !is_repository(first) && !os::is_folder(cut(first, "[").first)) return false;
+        append(taken.arguments, strings_of(arguments, net::without_credentials));
+        return true;
     });
+    std::erase_if(request.requirements, [&](const Requirement& requirement) {
+        if (!is_repository(requirement.url)) return false;
+        taken.arguments.push_back(net::without_credentials(requirement.str()));
+        request.locked.erase(requirement.name);
+        return true;
+    });
+    taken.extensions = std::exchange(request.extensions, {});
+    for (const auto& extension : taken.extensions) {
+        for (const auto& tool : install::build_requirements(extension.name, context_->catalog))
+            request.requirements.push_back(must(Requirement::parse(tool)));
+    }
     return taken;
 }
 

@@ -13,6 +13,7 @@ struct JobFlags {
     request::RequestFlags request;
     fleet::TargetFlags target;
     std::string lock_file;
+    bool keeps_projects_lock = false;  ///< A pyproject.toml is read through the lock beside it, while that meets it.
 };
 
 /// Why a command has no result.
@@ -32,6 +33,12 @@ struct InstallSystem {
     std::optional<GlibcVersion> glibc;
 };
 
+/// What has no hash, and so is installed beside a lock.
+struct Unlocked {
+    Strings arguments;  ///< For pip: folders and repositories.
+    std::vector<request::LocalExtension> extensions;
+};
+
 /// The way from such flags to a lock, and on to its files.
 class Job {
 public:
@@ -40,6 +47,7 @@ public:
 
     const Target& target() const { return target_; }
     Installer installer() const { return query_.request.sources.installer(); }
+    const request::Request& request() const { return query_.request; }
     bool is_stored() const { return is_stored_; }
     /// The files that were read, and the local packages that are named. No output may replace one.
     std::vector<fs::path> inputs() const;
@@ -49,9 +57,11 @@ public:
     /// Gives the target that Python and glibc. One that is not known counts as assumed, unless a flag gave it.
     void move_into(const InstallSystem& system);
     void require(const std::string& package);
-    /// Leaves the user's folders, which have no hash, out of the lock. Returns pip's arguments for them.
-    Strings take_local_packages();
-    bool has_local_extensions() const { return !query_.request.extensions.empty(); }
+    void add_extension(request::LocalExtension extension);
+    /// Whether a package with GPU code comes from a repository, or an extension has no framework to tell its CUDA.
+    bool has_unlockable_gpu_code() const;
+    /// Leaves the user's folders and repositories out of the lock, and asks for what builds their extensions.
+    Unlocked take_unlocked();
 
     /// Made once, unless a download proves it wrong.
     Outcome<Lock> lock();

@@ -15,6 +15,8 @@ Json container_file_report(const container::ContainerFile& file, const catalog::
     report["base_image"] = file.base_image;
     report["text"] = file.text;
     put(report, "path", file.path);
+    put(report, "side_files", Strings(file.side_files.begin(), file.side_files.end()));
+    put(report, "stale", file.is_stale);
     return report;
 }
 
@@ -48,7 +50,7 @@ void print_trial_summary(const container::Trial& trial) {
 }  // namespace
 
 int print_container_file(const container::ContainerFile& file, const catalog::Catalog& catalog) {
-    const int code = exit_code(file.judgement.verdict());
+    const int code = file.is_stale == false ? 0 : exit_code(file.judgement.verdict());
     if (output_settings().json) {
         print_json(container_file_report(file, catalog));
         return code;
@@ -58,8 +60,11 @@ int print_container_file(const container::ContainerFile& file, const catalog::Ca
     print_findings(file.judgement, Outlet::err);
     if (file.path.empty()) {
         print_text(file.text);
-    } else if (!quiet) {
+    } else if (!quiet && !file.is_stale) {
         print_line("Wrote {}", file.path);
+        for (const auto& other : file.side_files) print_line("Wrote {}", fs::proximate(other).native());
+    } else if (!quiet && !*file.is_stale) {
+        print_line("{} is up to date.", file.path);
     }
     return code;
 }

@@ -4,6 +4,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "util/bytes.hpp"
+
 using namespace envresolve;
 
 namespace {
@@ -24,10 +26,27 @@ TEST_CASE("both inflaters give the text back, and refuse it when cut short or co
     const auto packed = deflated(text);
     for (const auto inflater : {binary::inflate_stream, binary::inflate_with_zlib}) {
         const auto inflated = [&](std::string_view bytes) {
-            return inflater(MemorySource(bytes).stream(0, bytes.size()))->read_all(text.size());
+            return inflater(MemorySource(bytes).stream(0, bytes.size()), binary::Framing::raw)->read_all(text.size());
         };
         CHECK((inflated(packed) == text));
         CHECK_THROWS_AS(inflated(packed.substr(0, packed.size() / 2)), Error);
         CHECK_THROWS_AS(inflated("\x07" + packed), Error);
+    }
+}
+
+TEST_CASE("both inflaters read every member of a gzip file, and check its sum") {
+    const auto member = [](const std::string& text) {
+        const auto sum = static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+        const auto size = static_cast<std::uint32_t>(text.size());
+        return fmt::format("\x1f\x8b\x08{}{}{}{}", std::string(7, '\0'), deflated(text), bytes_of(sum), bytes_of(size));
+    };
+    for (const auto inflater : {binary::inflate_stream, binary::inflate_with_zlib}) {
+        const auto inflated = [&](std::string_view bytes) {
+            return inflater(MemorySource(bytes).stream(0, bytes.size()), binary::Framing::gzip)->read_all(100);
+        };
+        auto packed = member("one ") + member("") + member("two");
+        CHECK(inflated(packed) == "one two");
+        packed[packed.size() - 5] ^= 1;
+        CHECK_THROWS_AS(inflated(packed), Error);
     }
 }

@@ -30,7 +30,7 @@ lock::Lock recipe_lock(const std::string& release) {
 
 std::string recipe_text(const Contents& contents, RecipeOptions options = {}) {
     options.base = usual_base_image(usual_python, false);
-    return container_file(contents, options, frozen_catalog());
+    return container_file(contents, options, frozen_catalog()).text;
 }
 
 std::string recipe_text(const lock::Lock& lock, const RecipeOptions& options = {}) {
@@ -70,7 +70,7 @@ TEST_CASE("a plan's commands are joined so that a failed one stops the rest") {
     Contents contents{.target = recipe_lock("2.0").target};
     contents.steps = {{.program = {"pip", "install"}, .packages = {"blaze"}},
                       {.program = {"pip", "install"}, .packages = {"arrays<2"}}};
-    CHECK(contains(recipe_text(contents), "\nRUN pip install blaze \\\n    && pip install 'arrays<2'\n"));
+    CHECK(contains(recipe_text(contents), "\nRUN pip install --no-cache-dir blaze \\\n    && pip install --no-cache-dir 'arrays<2'\n"));
 }
 
 TEST_CASE("what a build cannot reach or quote is refused") {

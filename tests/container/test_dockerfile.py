@@ -11,6 +11,9 @@ from support.program import SAMPLES
 from support.stock import TARGET, stock
 
 OFFLINE = ("--offline", "--python", "3.12")
+SETUP_OF_EXTENSION = (
+    "from torch.utils.cpp_extension import CUDAExtension\nsetup(name='ops', ext_modules=[CUDAExtension('o', [])])"
+)
 
 
 def lint(text):
@@ -32,7 +35,7 @@ def test_layers_are_hashed_and_ordered_and_the_user_is_not_root(envresolve, inde
     text = envresolve(
         "dockerfile", "torch", "triton==1.0", "nvidia-cublas-cu12==1.0", *TARGET, *flags, "--installer", installer
     ).stdout
-    assert instructions(text)[0] == "FROM python:3.12-slim-bookworm AS packages"
+    assert instructions(text)[0] == "FROM python:3.12-slim-bookworm AS base"
     assert (
         text.index("install -y --no-install-recommends gcc")
         < text.index("'nvidia-cublas")
@@ -52,12 +55,48 @@ def test_offline_it_pins_versions_and_says_that_hashes_are_missing(envresolve, i
     lint(done.stdout)
 
 
-@pytest.mark.parametrize(("driver", "tag"), [("535", "12.2.2"), ("580", "12.8.1")])
-def test_a_devel_stage_is_only_for_compiling_and_admits_the_driver(envresolve, driver, tag):
+@pytest.mark.parametrize("driver", ["535", "580"])
+def test_a_devel_stage_is_only_for_compiling_and_has_the_frameworks_own_cuda(envresolve, driver):
     text = envresolve("dockerfile", "torch==2.10.0", "flash-attn", "--gpu", "A100", "--driver", driver, *OFFLINE).stdout
-    assert instructions(text)[0] == f"FROM nvidia/cuda:{tag}-devel-ubuntu22.04 AS cuda"
+    assert instructions(text)[0] == "FROM docker.io/nvidia/cuda:12.8.1-devel-ubuntu22.04 AS cuda"
     assert "TORCH_CUDA_ARCH_LIST=8.0 FLASH_ATTN_CUDA_ARCHS=80" in text
     lint(text)
+
+
+def test_an_old_nvcc_gets_a_base_with_a_compiler_that_it_takes(envresolve):
+    write(envresolve.folder / "ops/setup.py", SETUP_OF_EXTENSION)
+    write(envresolve.folder / "ops/ops.cu", "")
+    request = ("torch==1.12.1+cu113", "./ops", "--gpu", "A100", "--driver", "460.106", "--python", "3.9", "--offline")
+    text = envresolve("dockerfile", *request).stdout
+    assert instructions(text)[:2] == [
+        "FROM docker.io/nvidia/cuda:11.3.1-devel-ubuntu20.04 AS cuda",
+        "FROM python:3.9-slim-bullseye AS base",
+    ]
+    assert "for compiler in g++-10 g++-9 " in text
+
+
+def test_a_package_that_runs_nvcc_gets_it_in_the_last_stage(envresolve):
+    text = envresolve("dockerfile", "torch==2.8.0", "deepspeed", "--gpu", "A100", *OFFLINE).stdout
+    shared = text.split("AS packages")[1].split("\nFROM ")[0]
+    assert "COPY --from=cuda /usr/local/cuda/" in shared
+    assert "ENV CUDA_HOME=/usr/local/cuda" in shared
+    lint(text)
+
+
+def test_the_conda_form_has_a_fit_base_a_compiler_for_triton_and_no_activation(envresolve):
+    text = envresolve("dockerfile", "torch==2.5.1", "--gpu", "V100", *OFFLINE, "--installer", "conda").stdout
+    version = instructions(text)[0].removeprefix("FROM docker.io/mambaorg/micromamba:").split(".")
+    assert (int(version[0]), int(version[1])) >= (2, 1)
+    assert "install -y --no-install-recommends gcc" in text
+    assert "ENTRYPOINT []" in instructions(text)
+
+
+def test_a_failed_resolution_is_an_error_that_says_why(envresolve, index):
+    flags, _ = stock(envresolve, index)
+    index.faults["/simple/helper/"] = [401] * 50
+    done = envresolve("dockerfile", "torch", *TARGET, *flags, "-o", "Dockerfile", code=3)
+    assert "401" in done.stderr
+    assert not (envresolve.folder / "Dockerfile").exists()
 
 
 def test_the_base_image_gives_the_python_and_glibc(envresolve):
@@ -92,7 +131,8 @@ def test_a_failed_step_stops_an_apptainer_build(envresolve, tmp_path):
     text = envresolve("dockerfile", "torch==2.7.1", "tqdm", "--gpu", "5090", *OFFLINE, "--format", "apptainer").stdout
     steps = text.split("%post")[1].split("%environment")[0]
     # Only the first of the two pip commands fails, which `set -e` alone would let pass.
-    script = 'python3() { :; }; gcc() { :; }; pip() { case "$*" in *--index-url*) return 1;; esac; }' + steps
+    script = 'python3() { :; }; gcc() { :; }; pip() { case "$*" in *--index-url*) return 1;; esac; }'
+    script += steps.replace("/etc/", f"{tmp_path}/")
     assert subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, capture_output=True).returncode == 1
 
 
@@ -119,16 +159,14 @@ def test_the_image_gets_a_python_that_old_pins_have_wheels_for(envresolve):
 
 
 def test_an_extension_from_a_folder_is_compiled_before_what_may_need_it(envresolve):
-    setup = (
-        "from torch.utils.cpp_extension import CUDAExtension\nsetup(name='ops', ext_modules=[CUDAExtension('o', [])])"
-    )
-    write(envresolve.folder / "ops/setup.py", setup)
+    write(envresolve.folder / "ops/setup.py", SETUP_OF_EXTENSION)
     write(envresolve.folder / "ops/ops.cu", "")
     write(envresolve.folder / "app/pyproject.toml", '[project]\nname = "app"\nversion = "1"\n')
     text = envresolve(
         "dockerfile", "torch==2.8.0", "./app", "./ops", "llama-cpp-python", "--gpu", "A100", *OFFLINE
     ).stdout
-    order = ['COPY ["ops"', "scikit-build-core", "pip wheel", " /src/ops", "/compiled/*.whl", "lib64", " /src/app"]
+    text = text[text.index("\nFROM") + 1 :]
+    order = ['COPY ["ops"', "scikit-build-core", "pip wheel", " /src/ops", "/compiled/*.whl", "cuda/lib64", " /src/app"]
     assert sorted(order, key=text.index) == order
-    assert instructions(text)[0].startswith("FROM nvidia/cuda:12.8.")
+    assert instructions(text)[0].startswith("FROM docker.io/nvidia/cuda:12.8.")
     lint(text)

@@ -30,6 +30,8 @@ FOREIGN = (
     "SLURM",
     "POETRY_",
     "PIPENV_",
+    "DOCKER_",
+    "REGISTRY_",
 )
 LOOPBACK = "127.0.0.1,localhost"
 
@@ -71,6 +73,8 @@ class Program:
             if not name.startswith(FOREIGN) and not is_proxy_setting(name)
         }
         self.env |= {"HOME": str(self.home), "ENVRESOLVE_SITE": str(folder / "site"), "no_proxy": LOOPBACK}
+        # Nothing listens there, so an image's name without a registry leads to no real one.
+        self.env["ENVRESOLVE_DOCKER_HUB"] = "127.0.0.1:1"
 
     def __call__(self, *arguments, code=0, env=None, timeout=120, **options):
         """The finished process. Its exit code must be `code`, unless that is None."""
