@@ -2,7 +2,6 @@
 
 #include "check/image_start.hpp"
 #include "fleet/selector.hpp"
-#include "image/flat_image.hpp"
 #include "image/image_system.hpp"
 #include "probe/host.hpp"
 #include "probe/local_python.hpp"
@@ -118,15 +117,11 @@ ImageCheck::ImageCheck(fleet::Container container, Platform platform, const cont
     : container_(std::move(container)),
       platform_(platform),
       context_(context),
-      image_(located(label(), [&] { return image::find_image(container_.image, platform, context); })) {
-    if (image_.unpacked) watch_.emplace(*image_.unpacked);
-}
+      image_(located(label(), [&] { return image::find_image(container_.image, platform, context); })) {}
 
 const image::Configuration& ImageCheck::configuration() {
     if (contents_) return contents_->configuration;
-    // The pointer owns nothing, as the watch is ours.
-    const auto open = [&] { return watch_ ? image::open_root({files_, &*watch_}) : image_.open(); };
-    auto& found = contents_.emplace(located(label(), open)).configuration;
+    auto& found = contents_.emplace(located(label(), image_.open)).configuration;
     if (container_.engine != fleet::Container::Engine::by_image)
         found.is_for_apptainer = container_.engine == fleet::Container::Engine::apptainer;
     found.has_unread_overlay = found.has_unread_overlay || container_.has_overlay;
@@ -162,13 +157,13 @@ std::string ImageCheck::cache_key(const Question& question, const std::vector<fl
 Checked ImageCheck::check(const Question& question, const std::vector<fleet::NodeKind>& fleet) {
     const auto key = cache_key(question, fleet);
     const auto entry = context_.cache.read(image_cache_kind, key);
-    if (entry && (!watch_ || os::FileWatch::still_holds(entry->at("files"), *image_.unpacked))) {
+    if (entry && os::FileWatch::still_holds(entry->at("files"), os::local_files())) {
         log(LogLevel::decision, "{} has not changed since the last check", label());
         return checked_from(*entry, question);
     }
     auto checked = check_anew(question, fleet);
     // What could not be read may be readable next time.
-    const auto files = watch_ ? watch_->record() : std::optional(Json::array());
+    const auto files = image_.watch ? image_.watch->record() : std::optional(Json::array());
     if (files && !has_unread_files_) {
         auto fresh = image_entry_of(checked);
         fresh["files"] = *files;

@@ -5,7 +5,6 @@
 #include "fleet/profile.hpp"
 #include "image/image.hpp"
 #include "inspect/subjects.hpp"
-#include "os/file_watch.hpp"
 
 namespace envresolve::check {
 
@@ -38,7 +37,6 @@ private:
     image::Image image_;
     std::optional<image::Contents> contents_;
     std::shared_ptr<const os::FileTree> files_;
-    std::optional<os::FileWatch> watch_;  ///< Only over an unpacked root.
     std::optional<System> system_;
     bool has_unread_files_ = false;
 };

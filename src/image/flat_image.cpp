@@ -96,8 +96,8 @@ Contents open_squashed_image(const fs::path& file) {
 }
 
 Image find_root(const fs::path& folder) {
-    const std::shared_ptr<const os::FileTree> files = os::tree_under(folder);
-    return {.identity = fs::absolute(folder), .open = [files] { return open_root(files); }, .unpacked = files};
+    const auto watch = std::make_shared<os::FileWatch>(os::local_files());
+    return {.identity = fs::canonical(folder), .open = [=] { return open_root(os::tree_under(folder, *watch)); }, .watch = watch};
 }
 
 }  // namespace envresolve::image

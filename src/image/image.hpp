@@ -2,6 +2,7 @@
 
 #include "context/context.hpp"
 #include "model/system.hpp"
+#include "os/file_watch.hpp"
 
 namespace envresolve::image {
 
@@ -31,7 +32,8 @@ struct Contents {
 struct Image {
     std::string identity;  ///< Changes whenever its content does, unless it is unpacked.
     std::function<Contents()> open;
-    std::shared_ptr<const os::FileTree> unpacked;  ///< Null unless it is a root in a folder, whose files can change.
+    /// Null unless it is unpacked. It notes which of this machine's files are read.
+    std::shared_ptr<const os::FileWatch> watch;
 };
 
 /// Whether a user who gives this to `check` means an image: by its transport, or by what the file or folder holds.

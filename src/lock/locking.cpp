@@ -166,6 +166,7 @@ private:
                   .index_url = net::without_credentials(asked_.sources.given(MainIndex{})),
                   .files = std::move(files)};
         if (!asked_.wants_conda()) return lock;
+        append(lock.requirements, strings_of(asked_.conda_specs, net::without_credentials));
         lock.unlocked = strings_of(strings_of(asked_.pip_requirements), net::without_credentials);
         for (const auto& arguments : asked_.pip_arguments)
             append(lock.unlocked, strings_of(arguments, net::without_credentials));

@@ -7,21 +7,22 @@ namespace {
 
 class FolderTree final : public ClosedTree {
 public:
-    explicit FolderTree(const fs::path& root) : root_(local_files().real_path(fs::absolute(root))) {}
+    FolderTree(const fs::path& root, const FileTree& files) : files_(files), root_(files.real_path(fs::absolute(root))) {}
 
 private:
-    Entry root() const override { return {.status = local_files().status(root_)}; }
+    Entry root() const override { return {.status = files_.status(root_)}; }
 
     Entry child(const Entry& folder, std::string_view name) const override {
         const fs::path path = fmt::format("{}{}/{}", root_, folder.path, name);
-        if (const auto target = local_files().link_target(path))
+        if (const auto target = files_.link_target(path))
             return {.status = {.kind = FileStatus::Kind::other}, .target = *target};
-        return {.status = local_files().status(path)};
+        return {.status = files_.status(path)};
     }
 
-    Strings children(const Entry& folder) const override { return local_files().names_in(root_ + folder.path); }
-    std::unique_ptr<Source> content(const Entry& file) const override { return local_files().open(root_ + file.path); }
+    Strings children(const Entry& folder) const override { return files_.names_in(root_ + folder.path); }
+    std::unique_ptr<Source> content(const Entry& file) const override { return files_.open(root_ + file.path); }
 
+    const FileTree& files_;
     std::string root_;
 };
 
@@ -85,6 +86,6 @@ std::unique_ptr<Source> ClosedTree::open(const fs::path& path) const {
     return content(found);
 }
 
-std::unique_ptr<FileTree> tree_under(const fs::path& root) { return std::make_unique<FolderTree>(root); }
+std::unique_ptr<FileTree> tree_under(const fs::path& root, const FileTree& files) { return std::make_unique<FolderTree>(root, files); }
 
 }  // namespace envresolve::os

@@ -36,7 +36,7 @@ protected:
     virtual std::unique_ptr<Source> content(const Entry& file) const = 0;
 };
 
-/// A folder of this machine, taken for the root.
-std::unique_ptr<FileTree> tree_under(const fs::path& root);
+/// A folder of this machine, taken for the root. `files` are the machine's, and must outlive it.
+std::unique_ptr<FileTree> tree_under(const fs::path& root, const FileTree& files = local_files());
 
 }  // namespace envresolve::os

@@ -11,13 +11,19 @@ import tarfile
 
 from bench import BINARY, measure, once, report
 from support import engines
+from support.images import digest
+from support.registry import Registry
 
 TORCH = "torch==2.14.1"
-TARGET = ["--gpu", "H100", "--driver", "580", "--quiet", "--offline"]
+TARGET = ["--gpu", "H100", "--driver", "580", "--quiet"]
 SITE = "opt/env/lib/python3.11/site-packages"
 ENV = "PATH=/opt/env/bin:/usr/bin:/bin"
 PACKERS = {"gzip": ["pigz", "-6"], "zstd": ["zstd", "-T0", "-q"]}
 UNPACKERS = {"gzip": ["pigz", "-dc"], "zstd": ["zstd", "-dcq"]}
+
+
+def call(*command):
+    subprocess.run(command, check=True)
 
 
 def made(path, make):
@@ -30,12 +36,12 @@ def made(path, make):
 
 def make_root(root):
     root.mkdir()
-    subprocess.run(["tar", "-C", root, "-xf", engines.base_system()], check=True)
+    call("tar", "-C", root, "-xf", engines.base_system())
     (root / "dev").mkdir(exist_ok=True)
-    subprocess.run(["chroot", root, "python3", "-m", "venv", "--without-pip", "/opt/env"], check=True)
+    call("chroot", root, "python3", "-m", "venv", "--without-pip", "/opt/env")
     (root / "etc/environment").write_text(ENV + "\n")
     install = ["uv", "pip", "install", "--quiet", "--python", sys.executable, "--python-version", "3.11"]
-    subprocess.run([*install, "--target", root / SITE, TORCH, "numpy"], check=True)
+    call(*install, "--target", root / SITE, TORCH, "numpy")
 
 
 def sha256(path):
@@ -61,7 +67,7 @@ def make_archive(path, tars, packing):
     config = {"architecture": "amd64", "os": "linux", "config": {"Env": [ENV]}, "rootfs": rootfs}
     (layout / "config.json").write_text(json.dumps(config))
     (layout / "manifest.json").write_text(json.dumps([{"Config": "config.json", "RepoTags": ["bench:1"], "Layers": layers}]))
-    subprocess.run(["tar", "-C", layout, "-cf", path, "blobs", "config.json", "manifest.json"], check=True)
+    call("tar", "-C", layout, "-cf", path, "blobs", "config.json", "manifest.json")
     shutil.rmtree(layout)
 
 
@@ -80,57 +86,96 @@ def unpacking(archive, packing):
     return ["sh", "-c", " && ".join(read.format(archive, one.offset_data, one.size) for one in layers)]
 
 
-def compare(what, ours, name, theirs, target, is_met):
+def names_in(registry, archive):
+    """The registry lacks the layers, so a check that fetched one would fail."""
+    with tarfile.open(archive) as listing:
+        config = listing.extractfile("config.json").read()
+        paths = json.load(listing.extractfile("manifest.json"))[0]["Layers"]
+        layers = [{"digest": "sha256:" + path[-64:], "size": listing.getmember(path).size} for path in paths]
+    manifest = json.dumps({"schemaVersion": 2, "config": {"digest": digest(config)}, "layers": layers}).encode()
+    registry.content = {digest(config): config, digest(manifest): manifest, "bench:1": manifest}
+    name = f"docker://{registry.host}/bench"
+    return {"registry, by digest": f"{name}@{digest(manifest)}", "registry, by tag": f"{name}:1"}
+
+
+def compare(what, ours, name, theirs, most):
     ratio = ours.seconds / theirs.seconds
-    report(what, f"{ours}; {name} {theirs.seconds * 1000:,.1f} ms: {ratio:.3f} times the time", target, is_met(ratio))
+    figures = f"{ours}; {name} {theirs.seconds * 1000:,.1f} ms: {ratio:.3f} times the time"
+    report(what, figures, f"at most {most:.2f} times, under 256 MiB", ratio <= most and ours.mebibytes < 256)
 
 
-def run(folder):
-    root = made(folder / "image-root", make_root)
-    cache = folder / "image-cache"
-    env = {"XDG_CACHE_HOME": str(cache), "PATH": "/usr/bin:/bin", "HOME": str(folder)}
+class Images:
+    def __init__(self, folder):
+        self.folder = folder
+        self.root = made(folder / "image-root", make_root)
+        own = made(folder / "env.tar", lambda path: call("tar", "-C", self.root, "-cf", path, "opt"))
+        self.tars = [engines.base_system(), own]
+        self.env = {"XDG_CACHE_HOME": str(folder / "image-cache"), "PATH": "/usr/bin:/bin", "HOME": str(folder)}
 
-    def forget():
-        shutil.rmtree(cache, ignore_errors=True)
-        shutil.rmtree(folder / "unpacked", ignore_errors=True)
+    def archive(self, packing):
+        return made(self.folder / f"image-{packing}.tar", lambda path: make_archive(path, self.tars, packing))
 
-    def check(image):
-        return [BINARY, "check", image, *TARGET]
+    def squashfs(self, *options):
+        def squash(path):
+            call("mksquashfs", self.root, path, "-noappend", "-quiet", "-no-progress", *options)
 
-    own = made(folder / "env.tar", lambda path: subprocess.run(["tar", "-C", root, "-cf", path, "opt"], check=True))
-    tars = [engines.base_system(), own]
-    checks = {}
-    for packing in PACKERS:
-        archive = made(folder / f"image-{packing}.tar", lambda path, how=packing: make_archive(path, tars, how))
-        checks[packing], theirs = measure(check(archive), unpacking(archive, packing), runs=3, before=forget, env=env)
-        met = checks[packing].mebibytes < 256
-        compare(f"archive, {packing}", checks[packing], UNPACKERS[packing][0], theirs, "at most 1.3 times, under 256 MiB", lambda ratio, met=met: ratio <= 1.3 and met)
+        return made(self.folder / f"image-{len(options)}.sqsh", squash)
 
-    files = sum(1 for _ in root.rglob("*"))
-    more = made(folder / "more.tar", lambda path: make_small_files(path, 9 * files))
-    crowded = made(folder / "image-crowded.tar", lambda path: make_archive(path, [*tars, more], "zstd"))
-    [taken] = measure(check(crowded), runs=1, before=forget, env=env)
-    report(f"archive of {10 * files:,} files", str(taken), "under 256 MiB", taken.mebibytes < 256)
+    def forget(self):
+        for name in ("image-cache", "unpacked"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
 
-    archive = folder / "image-gzip.tar"
+    def first_time(self, *commands, runs=3):
+        return measure(*commands, runs=runs, before=self.forget, env=self.env)
+
+
+def check(image):
+    return [BINARY, "check", image, *TARGET]
+
+
+def archives(images):
+    for packing in ("zstd", "gzip"):
+        archive = images.archive(packing)
+        ours, theirs = images.first_time(check(archive), unpacking(archive, packing))
+        compare(f"archive, {packing}", ours, UNPACKERS[packing][0], theirs, 1.3)
+
+    folder = images.folder
     (folder / "docker").mkdir(exist_ok=True)
     with engines.docker(folder / "docker") as docker:
         loading = f"docker load -i {archive} && docker run --rm bench:1 python -c 'import torch'"
-        theirs = once(["sh", "-c", loading], (0,), env=env | docker.env)
+        theirs = once(["sh", "-c", loading], (0,), env=images.env | docker.env)
     shutil.rmtree(folder / "docker")
-    compare("archive, gzip", checks["gzip"], "docker load and run", theirs, "at most a third", lambda ratio: ratio <= 1 / 3)
+    compare("archive, gzip", ours, "docker load and run", theirs, 1 / 3)
 
+    files = sum(1 for _ in images.root.rglob("*"))
+    more = made(folder / "more.tar", lambda path: make_small_files(path, 9 * files))
+    crowded = made(folder / "image-crowded.tar", lambda path: make_archive(path, [*images.tars, more], "zstd"))
+    [taken] = images.first_time(check(crowded), runs=1)
+    report(f"archive of {10 * files:,} files", str(taken), "under 256 MiB", taken.mebibytes < 256)
+
+
+def squashed(images):
     for name, options in (("Apptainer's gzip", []), ("enroot's LZO", ["-comp", "lzo", "-noD"])):
-        squashing = ["-noappend", "-quiet", "-no-progress", *options]
-        image = made(folder / f"image-{len(options)}.sqsh", lambda path, how=squashing: subprocess.run(["mksquashfs", root, path, *how], check=True))
-        peer = ["unsquashfs", "-quiet", "-no-progress", "-dest", folder / "unpacked", image]
-        ours, theirs = measure(check(image), peer, runs=3, before=forget, env=env)
-        compare(f"squashfs, {name}", ours, "unsquashfs", theirs, "at most a tenth", lambda ratio: ratio <= 0.1)
+        image = images.squashfs(*options)
+        peer = ["unsquashfs", "-quiet", "-no-progress", "-dest", images.folder / "unpacked", image]
+        ours, theirs = images.first_time(check(image), peer)
+        compare(f"squashfs, {name}", ours, "unsquashfs", theirs, 0.1)
+    images.forget()
 
-    forget()
-    seen = {"archive": archive, "squashfs": image, "unpacked root": root}
-    commands = [check(root / "opt/env"), *map(check, seen.values())]
-    measure(*commands, runs=1, env=env)
-    cached, *again = measure(*commands, runs=21, env=env)
+
+def seen_before(images):
+    seen = {"archive": images.archive("gzip"), "squashfs": images.squashfs(), "unpacked root": images.root}
+    with Registry() as registry:
+        seen |= names_in(registry, seen["archive"])
+        commands = [check(images.root / "opt/env"), *map(check, seen.values())]
+        measure(*commands, runs=1, env=images.env)
+        cached, *again = measure(*commands, runs=21, env=images.env)
     for name, ours in zip(seen, again, strict=True):
-        compare(f"{name}, seen before", ours, "its environment", cached, "at most twice", lambda ratio: ratio <= 2)
+        compare(f"{name}, seen before", ours, "its environment", cached, 2)
+
+
+def run(folder):
+    images = Images(folder)
+    archives(images)
+    squashed(images)
+    seen_before(images)

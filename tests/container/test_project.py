@@ -156,6 +156,7 @@ def test_the_conda_form(envresolve, index, project, docker):
     shutil.copy(Path(shutil.which("micromamba")).resolve(), base.parent)
     docker.build("localhost/mamba", base.parent)
     call = ("dockerfile", "--project", project, *TARGET, "--base-image", "localhost/mamba", "-o", project / "Dockerfile")
+    # A conda package that the catalogue lacks is read only once it is downloaded.
     lint(envresolve.json(*call, code=3)["text"])
     answer = docker("run", "--rm", docker.build("conda", project), "envresolve", "check", "--json", "--gpu", "A100")
     assert list(chosen(json.loads(answer))) == ["gpumath"]

@@ -1,11 +1,16 @@
 """Writes the inputs that the fuzzers start from. usage: seeds.py FOLDER"""
 
+import gzip
 import json
+import shutil
+import struct
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
 from support.binaries import dll, fatbin, library
+from support.images import Image, Link, index_of, layer, squash, unpack
 from support.packages import conda_package, conda_record, tarred, wheel, zipped
 from support.program import ROOT, SAMPLES
 from support.projects import LOCKS, MANIFESTS, OLD_POETRY_LOCK
@@ -70,6 +75,52 @@ REPORT = (
 )
 
 
+POD = """apiVersion: v1
+---
+spec:
+  nodeSelector: {nvidia.com/gpu.product: Tesla-T4}
+  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: []}]}}}
+  containers: [{image: a, command: [b], env: [{name: C, value: d}], resources: {limits: {nvidia.com/gpu: 1}}}]
+"""
+CONTAINER_CALLS = "apptainer exec --nv --env A=b c.sif d\nsrun --container-image=a#b c\ndocker run -e A=b --rm c d\n"
+
+
+def small_root():
+    site = "env/lib/python3.12/site-packages"
+    return {
+        f"{site}/a/a.fatbin": CODE,
+        f"{site}/a/__init__.py": "import b",
+        "env/lib64": Link("/env/lib"),
+        "env/copy": Link(f"{site}/a/a.fatbin", is_hard=True),
+        ".singularity.d/env/90-a.sh": "export PATH=/env/bin:$PATH",
+        "etc/passwd": "root:x:0:0::/root:",
+    }
+
+
+def image_archives():
+    def short(files):
+        return layer(files).rstrip(b"\0") + bytes(1535)
+
+    image = Image(short(small_root()), short({"env/.wh.copy": "", "etc/.wh..wh..opq": ""}))
+    # A layer that has no digest can be changed without being refused for that.
+    loose = {"0" * 64: short(small_root()), "c": "{}", "manifest.json": json.dumps([{"Config": "c", "Layers": ["0" * 64]}])}
+    return [short(small_root()), short(loose), gzip.compress(short(loose)), short(image.oci_files())]
+
+
+def squashed_images():
+    if not shutil.which("mksquashfs"):
+        return []
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(layer(small_root() | {"large": bytes(range(250)) * 20}), f"{folder}/root")
+        plain, packed = (
+            squash(f"{folder}/root", Path(folder, "image"), "-nopad", "-b", "4096", *options).read_bytes()
+            for options in (["-noI", "-noD", "-noF", "-noX"], [])
+        )
+    header = bytes(32) + b"SIF_MAGIC".ljust(56, b"\0") + struct.pack("<2Q24x", 1, 128)
+    part = struct.pack("<I?12x2Q168x2I376x", 0x4004, True, 128 + 585, len(plain), 1, 2)
+    return [plain, packed, header + part + plain]
+
+
 def seeds():
     small = ("-s", "-Wl,-z,noseparate-code,-z,max-page-size=16,-z,norelro,-soname,a.so,-rpath,$ORIGIN")
     members = {"torch/a.fatbin": CODE, "torch/version.py": "cuda = '12.6'\nhip = None\n", "bin/ptxas": PTX}
@@ -100,7 +151,17 @@ def seeds():
         "pixi_lock": [LOCKS["pixi.lock"]],
         "index_page": PAGES,
         "report": [REPORT],
-        "job_script": JOB_SCRIPTS,
+        "image_archive": image_archives(),
+        "squashfs": squashed_images(),
+        "image_text": [
+            "host.invalid:1/a/b:c@sha256:" + "0" * 64,
+            'Bearer realm="https://a.invalid/",service=b',
+            "cuda>=12.1 brand=tesla,driver>=535.1,arch!=8.0",
+            Image({}, Cmd=["a"]).config,
+            Image({}).manifest,
+            index_of(Image({})),
+        ],
+        "job_script": [*JOB_SCRIPTS, POD, CONTAINER_CALLS],
         "profile": [
             json.dumps({"format": "envresolve-host", "version": 1} | MACHINE),
             json.dumps({"format": "envresolve-fleet", "version": 1, "kinds": [MACHINE | {"labels": {"a": "b"}}] * 2}),

@@ -1,9 +1,26 @@
 #pragma once
 
+#include "binary/abridging.hpp"
 #include "binary/library.hpp"
 #include "target.hpp"
 
 namespace envresolve {
+
+/// What is kept of it for an image's layer must link as it does.
+inline void compare_with_abridged(std::string_view bytes, const binary::Library& whole) {
+    std::string kept(bytes.size(), '\0');
+    const auto keep = [&](std::uint64_t offset, std::string_view part) {
+        expect(bytes.substr(offset, part.size()) == part, "what is kept is the file's own");
+        kept.replace(offset, part.size(), part);
+    };
+    const auto stream = MemorySource(bytes).stream(0, bytes.size());
+    if (!binary::can_abridge(bytes) || !binary::abridge(*stream, bytes.size(), {".so"}, keep)) return;
+    std::optional<binary::Library> abridged;
+    if (!accepted([&] { abridged = binary::read_library(MemorySource(kept)); }))
+        return expect(false, "an abridged file is as sound as the whole");
+    expect(abridged.has_value() && abridged->linkage.needed == whole.linkage.needed, "an abridged file needs the same");
+    expect(strings_of(abridged->shapes) == strings_of(whole.shapes), "an abridged file has the same modules");
+}
 
 /// Reads the bytes as a file and as a stream. Where both succeed, they must tell the same.
 inline void read_both_ways(std::string_view bytes) {
@@ -15,6 +32,7 @@ inline void read_both_ways(std::string_view bytes) {
     accepted([&] { binary::read_library(*open(), std::nullopt, {.quick = true}); });
     if (!from_file) return;
     from_file->glibc();
+    compare_with_abridged(bytes, *from_file);
     for (const auto& shape : from_file->shapes)
         expect(Shape::parse(shape.str()).has_value(), "a shape can be read back");
     if (!from_stream) return;
