@@ -23,7 +23,8 @@ std::size_t find_mark(std::string_view bytes, std::string_view mark, std::size_t
         const auto* start = bytes.data() + at;
         unsigned char differences = 0xFF;
         for (std::size_t i = 0; i < block; ++i) {
-            const auto here = (start[i] ^ mark[0]) | (start[i + middle] ^ mark[middle]) | (start[i + last] ^ mark[last]);
+            const auto here =
+                (start[i] ^ mark[0]) | (start[i + middle] ^ mark[middle]) | (start[i + last] ^ mark[last]);
             differences = std::min(differences, static_cast<unsigned char>(here));
         }
         if (differences != 0) continue;
@@ -73,14 +74,66 @@ private:
     std::string tail_;
 };
 
-/// Notes what is read of another source.
+/// Passes a stream on, and records what looks like the table of section names. Only the file's last bytes say where
+/// that is, and lld puts it before the static symbols' names, which may take hundreds of megabytes.
+class SectionNames final : public Stream {
+public:
+    SectionNames(Stream& stream, std::uint64_t size) : stream_(stream), recording_(size) {}
+
+    /// The table lies in none of these, and each cubin in them has one of its own.
+    void pass_over(std::vector<FileRange> ranges) { passed_over_ = std::move(ranges); }
+    const Recording& recording() const { return recording_; }
+
+    std::size_t read(std::span<char> buffer) override {
+        const std::string_view bytes(buffer.data(), stream_.read(buffer));
+        const auto start = std::exchange(offset_, offset_ + bytes.size());
+        const auto holds_them = [&](FileRange range) {
+            return start >= range.offset && offset_ - range.offset <= range.length;
+        };
+        if (std::ranges::any_of(passed_over_, holds_them) && start >= wanted_end_) {
+            recent_.clear();
+            return bytes.size();
+        }
+        recent_.erase(0, recent_.size() - std::min<std::size_t>(recent_.size(), reach));
+        recent_ += bytes;
+        want_surroundings_of_marks();
+        recording_.offer(offset_ - recent_.size(), recent_);
+        return bytes.size();
+    }
+
+private:
+    static constexpr std::uint64_t reach = 16 << 10;
+    static constexpr int max_candidates = 256;
+
+    void want_surroundings_of_marks() {
+        constexpr std::string_view mark = ".shstrtab";
+        const auto first = offset_ - recent_.size();
+        for (auto at = find_mark(recent_, mark, 0); at < recent_.size(); at = find_mark(recent_, mark, at + 1)) {
+            if (first + at <= wanted_end_ || ++candidates_ > max_candidates) continue;
+            // Ranges that touch would be joined, and what was recorded of the first would be lost.
+            const auto start = std::max(first + at - std::min<std::uint64_t>(at, reach), wanted_end_ + 1);
+            wanted_end_ = first + at + reach;
+            recording_.want(start, wanted_end_ - start);
+        }
+    }
+
+    Stream& stream_;
+    Recording recording_;
+    std::vector<FileRange> passed_over_;
+    std::string recent_;  ///< The latest read, and a little of what came before it.
+    std::uint64_t offset_ = 0;
+    std::uint64_t wanted_end_ = 0;
+    int candidates_ = 0;
+};
+
+/// Reads from either of two recordings, and notes what is read.
 class TracedSource final : public Source {
 public:
-    explicit TracedSource(const Source& source) : source_(source) {}
-    std::uint64_t size() const override { return source_.size(); }
+    TracedSource(const Recording& tables, const Recording& names) : tables_(tables), names_(names) {}
+    std::uint64_t size() const override { return tables_.size(); }
 
     std::unique_ptr<Stream> stream(std::uint64_t offset, std::uint64_t length) const override {
-        auto bytes = source_.stream(offset, length);
+        auto bytes = (tables_.holds(offset, length) ? tables_ : names_).stream(offset, length);
         ends_[offset] = std::max(ends_[offset], offset + length);
         return bytes;
     }
@@ -90,13 +143,16 @@ public:
         constexpr std::uint64_t piece = 1 << 20;
         std::uint64_t at = 0;
         for (const auto& [start, end] : ends_) {
-            for (at = std::max(at, start); at < end; at = std::min(at + piece, end))
-                keep(at, source_.read(at, std::min(piece, end - at), "a table"));
+            for (at = std::max(at, start); at < end; at = std::min(at + piece, end)) {
+                const auto length = std::min(piece, end - at);
+                keep(at, (tables_.holds(at, length) ? tables_ : names_).read(at, length, "a table"));
+            }
         }
     }
 
 private:
-    const Source& source_;
+    const Recording& tables_;
+    const Recording& names_;
     mutable std::map<std::uint64_t, std::uint64_t> ends_;
 };
 
@@ -135,13 +191,17 @@ bool can_abridge(std::string_view head) {
 }
 
 bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepBytes& keep) {
-    MarkedTexts stream(file, marks, keep);
+    MarkedTexts texts(file, marks, keep);
+    SectionNames stream(texts, size);
     Recording recording(size);
     StreamCursor cursor(stream, recording);
     const std::string head(cursor.peek(planning_head_size).substr(0, planning_head_size));
     const bool is_elf = Elf::is_supported(head);
     keep(0, std::string_view(head).substr(0, sizeof(Elf64_Ehdr)));
-    if (is_elf) Elf::plan(head, recording, room_for_tables);
+    if (is_elf) {
+        Elf::plan(head, recording, room_for_tables);
+        stream.pass_over(Elf::loaded_ranges(head));
+    }
     if (head.starts_with("MZ")) {
         recording.want(0, planning_head_size);
         allowing_faults([&] { Pe::plan(head, recording); });
@@ -150,7 +210,7 @@ bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepB
     cursor.drain();
     if (starts_fatbin(head)) return true;
 
-    const TracedSource traced(recording);
+    const TracedSource traced(recording, stream.recording());
     try {
         const auto code = read_all_tables(traced, is_elf);
         traced.give_to(keep);

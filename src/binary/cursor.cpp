@@ -24,13 +24,17 @@ std::string_view SourceCursor::peek(std::size_t count) {
     return std::string_view(buffer_).substr(offset_ - buffer_offset_);
 }
 
+bool Recording::holds(std::uint64_t offset, std::uint64_t length) const {
+    auto part = parts_.upper_bound(offset);
+    if (part == parts_.begin()) return false;
+    --part;
+    return offset + length <= part->first + part->second.bytes.size();
+}
+
 std::unique_ptr<Stream> Recording::stream(std::uint64_t offset, std::uint64_t length) const {
-    if (auto part = parts_.upper_bound(offset); part != parts_.begin()) {
-        --part;
-        const MemorySource kept(part->second.bytes);
-        if (offset + length <= part->first + kept.size()) return kept.stream(offset - part->first, length);
-    }
-    throw Gap(offset, length);
+    if (!holds(offset, length)) throw Gap(offset, length);
+    const auto& [start, part] = *std::prev(parts_.upper_bound(offset));
+    return MemorySource(part.bytes).stream(offset - start, length);
 }
 
 void Recording::want(std::uint64_t offset, std::uint64_t length) {

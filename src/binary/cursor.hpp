@@ -52,6 +52,8 @@ public:
     std::uint64_t size() const override { return size_; }
     std::unique_ptr<Stream> stream(std::uint64_t offset, std::uint64_t length) const override;
 
+    bool holds(std::uint64_t offset, std::uint64_t length) const;
+
     /// Asks for a range, of which nothing has been offered yet.
     void want(std::uint64_t offset, std::uint64_t length);
     void offer(std::uint64_t offset, std::string_view bytes);

@@ -82,12 +82,8 @@ void Elf::plan(std::string_view head, Recording& recording, std::uint64_t tables
     std::uint64_t budget = 2 * tables;
     bool past_data = false;
     std::uint64_t first_length = tables;
-    // lld puts the section names before the static symbols' names, which are not loaded.
-    auto unloaded = header.e_shoff - std::min(header.e_shoff, tables);
     for (const auto& segment : segments_in(head)) {
         const bool load = segment.p_type == PT_LOAD;
-        if (load && segment.p_offset < header.e_shoff)
-            unloaded = std::max(unloaded, segment.p_offset + segment.p_filesz);
         if (load && segment.p_offset == 0) first_length = std::min(segment.p_filesz, tables);
         if ((segment.p_type == PT_DYNAMIC || (load && past_data)) && segment.p_filesz <= budget) {
             budget -= segment.p_filesz;
@@ -96,7 +92,14 @@ void Elf::plan(std::string_view head, Recording& recording, std::uint64_t tables
         past_data = past_data || (load && (segment.p_flags & PF_W));
     }
     recording.want(0, first_length);
-    if (unloaded < header.e_shoff) recording.want(unloaded, header.e_shoff - unloaded);
+}
+
+std::vector<FileRange> Elf::loaded_ranges(std::string_view head) {
+    std::vector<FileRange> ranges;
+    for (const auto& segment : segments_in(head)) {
+        if (segment.p_type == PT_LOAD) ranges.push_back({.offset = segment.p_offset, .length = segment.p_filesz});
+    }
+    return ranges;
 }
 
 std::string Elf::machine() const {

@@ -37,6 +37,8 @@ public:
     /// Asks the recording for the parts that this class will read, judging by the file's first bytes. `tables` is the
     /// most that it asks for in one place.
     static void plan(std::string_view head, Recording& recording, std::uint64_t tables = 16 << 20);
+    /// What is mapped into memory, as far as the file's first bytes tell.
+    static std::vector<FileRange> loaded_ranges(std::string_view head);
     /// Whether these first bytes are of a file that this class reads.
     static bool is_supported(std::string_view head);
 

@@ -135,7 +135,8 @@ Outcome check_environment(const Options& options, const context::Context& contex
     if (outcome.files.python) outcome.target.python = outcome.files.python;
     outcome.judgement.add(outcome.files.judgement);
     if (lock && !outcome.prefix.empty())
-        outcome.judgement.add(drift_from(*lock, options.lock, outcome, outcome.image ? outcome.image->system() : system, catalog));
+        outcome.judgement.add(
+            drift_from(*lock, options.lock, outcome, outcome.image ? outcome.image->system() : system, catalog));
     name_the_partitions(outcome.judgement, machines.kinds);
 
     auto smoke = run_smoke(options.smoke, machines, outcome, system, catalog);

@@ -35,9 +35,9 @@ struct Outcome {
     Target target;
     StaticResult files;
     std::vector<smoke::Step> steps;
-    Judgement judgement;  ///< Of the machines, the files, the lock and the smoke tests together.
-    Question question;    ///< What was asked of the files.
-    Variables variables;  ///< Those under which it was asked.
+    Judgement judgement;                ///< Of the machines, the files, the lock and the smoke tests together.
+    Question question;                  ///< What was asked of the files.
+    Variables variables;                ///< Those under which it was asked.
     std::shared_ptr<ImageCheck> image;  ///< Null unless the prefix is in an image.
     std::string runs_on;                ///< For an image that fails, what selects the fleet's nodes on which it runs.
     // `plan_fixes` sets these.

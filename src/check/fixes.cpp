@@ -94,7 +94,8 @@ private:
     void judge_again() {
         auto question = outcome_.question;
         question.target.jit = JitMode::normal;
-        auto files = outcome_.image ? outcome_.image->check_again(question, variables_) : check_files(question, system(), context_.catalog, context_.cache);
+        auto files = outcome_.image ? outcome_.image->check_again(question, variables_)
+                                    : check_files(question, system(), context_.catalog, context_.cache);
         std::erase_if(pending_.findings, [&](const Finding& old) { return holds_fault(files_.judgement, old); });
         pending_.add(files.judgement);
         files_ = std::move(files);
@@ -112,8 +113,8 @@ private:
     Outcome& outcome_;
     const context::Context& context_;
     Variables variables_;  ///< With the plan's changes.
-    StaticResult files_;  ///< As they are judged under those.
-    Judgement pending_;   ///< What those changes leave.
+    StaticResult files_;   ///< As they are judged under those.
+    Judgement pending_;    ///< What those changes leave.
     std::optional<repair::Inventory> inventory_;
     Remedy root_remedy_;  ///< The first of the changes.
     repair::RepairPlan plan_;

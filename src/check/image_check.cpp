@@ -17,7 +17,8 @@ constexpr auto image_cache_kind = "image-checks";
 /// No installer can mend a program.
 Remedy advice_to_rebuild(const Finding& finding, const Target& target, const catalog::Catalog& catalog) {
     const auto& path = finding.package;
-    if (finding.cause == Cause::library_missing) return Advice{fmt::format("install the libraries that {} lacks", path)};
+    if (finding.cause == Cause::library_missing)
+        return Advice{fmt::format("install the libraries that {} lacks", path)};
     if (!catalog.library(path).component.empty() || finding.cause == Cause::driver_too_old)
         return Advice{fmt::format("build the image on a CUDA that suits {} and its driver", target.gpu_labels())};
     Strings numbers;
@@ -31,8 +32,8 @@ Remedy advice_to_rebuild(const Finding& finding, const Target& target, const cat
 /// An image's files, read once and judged for any target.
 class SurveyedImage {
 public:
-    SurveyedImage(const Question& question, const environment::Places& places, const image::Configuration& configuration,
-                  System system, const catalog::Catalog& catalog)
+    SurveyedImage(const Question& question, const environment::Places& places,
+                  const image::Configuration& configuration, System system, const catalog::Catalog& catalog)
         : system_(std::move(system)),
           catalog_(catalog),
           facts_(image::facts_of(configuration, system_)),
@@ -226,7 +227,8 @@ inspect::Inspection inspect_images_and_files(const Strings& subjects, const bina
                                              const Target& target, const context::Context& context) {
     Strings images;
     Strings files;
-    for (const auto& subject : subjects) (image::names_image_and_no_package(subject) ? images : files).push_back(subject);
+    for (const auto& subject : subjects)
+        (image::names_image_and_no_package(subject) ? images : files).push_back(subject);
     auto all = inspect::inspect_subjects(files, options, target, probe::local_python, context);
     for (const auto& name : images) {
         const auto found = ImageCheck({.image = name}, target.platform, context).inspect(target);

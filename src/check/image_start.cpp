@@ -51,7 +51,8 @@ Judgement remarks_on(const ImageStart& start) {
     const auto& others = start.other_prefixes;
     if (start.is_off_path) {
         judgement.add(verdict::caution(
-            {.message = fmt::format("the image's PATH does not lead to {}, which has its GPU packages", start.prefix.native()),
+            {.message =
+                 fmt::format("the image's PATH does not lead to {}, which has its GPU packages", start.prefix.native()),
              .remedy = Advice{fmt::format("activate it, or run {}", (start.prefix / "bin/python").native())}}));
     }
     if (others.empty()) return judgement;

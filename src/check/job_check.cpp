@@ -61,10 +61,12 @@ Judgement judge_users_packages(const Checked& checked, const System& host, const
         if (const auto* other = users.find(build->name)) hiding.push_back(other->build.label());
     }
     if (hiding.empty()) return {};
-    return {{verdict::gap({.cause = Cause::library_shadowed,
-                           .message = fmt::format("the container gets {} from your home folder, and not the image's own", in_prose(hiding)),
-                           .evidence = {"Apptainer binds it, and Python looks in " + folder.native() + " first"},
-                           .remedy = Advice{"start it with --env PYTHONNOUSERSITE=1"}})}};
+    return {
+        {verdict::gap({.cause = Cause::library_shadowed,
+                       .message = fmt::format("the container gets {} from your home folder, and not the image's own",
+                                              in_prose(hiding)),
+                       .evidence = {"Apptainer binds it, and Python looks in " + folder.native() + " first"},
+                       .remedy = Advice{"start it with --env PYTHONNOUSERSITE=1"}})}};
 }
 
 /// An engine that has the image need not fetch it.
@@ -91,19 +93,21 @@ Checked check_container(const fleet::Launch& launch, const std::string& named, c
         checked = check_image(image_of(container, question, context), question, machines.whole_fleet);
     } catch (const Error& error) {
         if (!named.empty()) throw;
-        checked.files.judgement.add(verdict::gap({.message = fmt::format("the job's image cannot be read: {}", error.what()),
-                                                  .evidence = {launch.environment.value().place},
-                                                  .remedy = Advice{"name the image: envresolve check IMAGE --job FILE"}}));
+        checked.files.judgement.add(
+            verdict::gap({.message = fmt::format("the job's image cannot be read: {}", error.what()),
+                          .evidence = {launch.environment.value().place},
+                          .remedy = Advice{"name the image: envresolve check IMAGE --job FILE"}}));
         return checked;
     }
     auto& judgement = checked.files.judgement;
     if (container.sees_users_packages) judgement.add(judge_users_packages(checked, system, context.catalog));
     if (!container.lacking_option.empty()) {
-        judgement.add(verdict::caution(
-            {.cause = Cause::gpu_not_visible,
-             .message = fmt::format("the container is started without {}, so it may be shown no GPU", container.lacking_option),
-             .evidence = {launch.environment.value().place},
-             .remedy = Advice{fmt::format("add {} to that command", container.lacking_option)}}));
+        judgement.add(
+            verdict::caution({.cause = Cause::gpu_not_visible,
+                              .message = fmt::format("the container is started without {}, so it may be shown no GPU",
+                                                     container.lacking_option),
+                              .evidence = {launch.environment.value().place},
+                              .remedy = Advice{fmt::format("add {} to that command", container.lacking_option)}}));
     }
     return checked;
 }

@@ -94,9 +94,10 @@ void add_plan(Outcome& outcome, const suggest::Plan& plan, const catalog::Catalo
 Outcome check_project_lock(const request::InputFile& file, const Options& options, const context::Context& context) {
     const auto request = request::read_opened(
         {file}, {.extras = options.extras, .groups = options.groups, .ignored = options.selection.ignored}, context);
-    const auto machines = machines_for_job(options, job_of(options), context.config.host, [&](const fleet::TargetFlags& flags) {
-        return fleet::machines_to_install_for(flags, context.config.host, request);
-    });
+    const auto machines =
+        machines_for_job(options, job_of(options), context.config.host, [&](const fleet::TargetFlags& flags) {
+            return fleet::machines_to_install_for(flags, context.config.host, request);
+        });
     Outcome outcome{.lock_file = file.path, .target = machines.target(), .judgement = machines.judgement()};
     if (machines.faults.verdict() == Verdict::unknown) return outcome;
 

@@ -44,8 +44,9 @@ fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Jo
 
 fleet::Machines machines_for(const Options& options, const std::optional<fleet::Job>& job,
                              const std::optional<lock::Lock>& lock, const fs::path& site_profile) {
-    auto machines = machines_for_job(
-        options, job, site_profile, [&](const fleet::TargetFlags& flags) { return fleet::find_machines(flags, site_profile); });
+    auto machines = machines_for_job(options, job, site_profile, [&](const fleet::TargetFlags& flags) {
+        return fleet::find_machines(flags, site_profile);
+    });
     const bool is_login_node = machines.local && machines.faults.verdict() == Verdict::unknown;
     if (!lock || !is_login_node) return machines;
     auto target = lock->target;

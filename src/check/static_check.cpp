@@ -59,9 +59,9 @@ bool still_holds(const Json& entry, const System& system) {
 
 Json key_of(const Question& question) {
     const auto& target = question.target;
-    auto key = Json::array({question.prefix.native(), to_json(target), static_cast<int>(target.jit),
-                            target.is_this_machine, question.selection.only, question.selection.ignored,
-                            question.lacks_plain_libcuda});
+    auto key =
+        Json::array({question.prefix.native(), to_json(target), static_cast<int>(target.jit), target.is_this_machine,
+                     question.selection.only, question.selection.ignored, question.lacks_plain_libcuda});
     for (const auto& gpu : target.gpus) {
         // Nodes alike in all but their GPUs' serial numbers share an entry.
         const Gpu kind{
@@ -116,14 +116,16 @@ StaticResult judge_survey(const environment::Survey& survey, Target target, cons
 }
 
 StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog) {
-    auto survey = environment::survey_environment(question.prefix, question.selection, question.target, system, catalog);
+    auto survey =
+        environment::survey_environment(question.prefix, question.selection, question.target, system, catalog);
     survey.set.links.value().lacks_plain_libcuda = question.lacks_plain_libcuda;
     return judge_survey(survey, question.target, system, catalog);
 }
 
 StaticResult check_files(const Question& question, const System& system, const catalog::Catalog& catalog,
                          const os::Cache& cache) {
-    const auto key = dump_json(Json::array({key_of(question), environment::settings_read_by_survey(system, catalog)}), -1);
+    const auto key =
+        dump_json(Json::array({key_of(question), environment::settings_read_by_survey(system, catalog)}), -1);
     const auto entry = cache.read(cache_kind, key);
     if (entry && still_holds(*entry, system)) {
         log(LogLevel::decision, "none of {} has changed since the last check",

@@ -44,7 +44,8 @@ CommandSpec check_command() {
     const OptionSpecs options{
         {.names = "environment",
          .value = "ENV|LOCK_FILE|IMAGE",
-         .help = "An environment, a lock file or a container image. The default is the active environment, or the project's",
+         .help = "An environment, a lock file or a container image. The default is the active environment, or the "
+                 "project's",
          .into = &arguments.environment},
         {.names = "--package",
          .value = "NAME",
@@ -68,7 +69,8 @@ CommandSpec check_command() {
          .into = &arguments.lock},
         {.names = "--job",
          .value = "FILE",
-         .help = "Check what this sbatch script or Kubernetes manifest runs, on every kind of node that it could land on",
+         .help =
+             "Check what this sbatch script or Kubernetes manifest runs, on every kind of node that it could land on",
          .into = &arguments.job},
         {.names = "--smoke",
          .value = "driver|full",
@@ -79,8 +81,8 @@ CommandSpec check_command() {
     return {.name = "check",
             .summary = "Check that an installed environment, a lock file or an image runs on the target",
             .examples = {"envresolve check --quiet || exit", "envresolve check .venv --gpu V100 --driver 535",
-                         "envresolve check uv.lock --gpu H100 --driver 570", "envresolve check trainer.sif --partition h100",
-                         "envresolve check --smoke=full"},
+                         "envresolve check uv.lock --gpu H100 --driver 570",
+                         "envresolve check trainer.sif --partition h100", "envresolve check --smoke=full"},
             .options = options + options_of(arguments.sources) + options_of(arguments.target),
             .run = [](const context::Context& context) { return run_check(arguments, context); },
             .sources = &arguments.sources};

@@ -20,7 +20,8 @@ Strings arguments_to_record(const OptionSpecs& options) {
         };
         if (name == "--check") continue;
         if (const auto* flag = std::get_if<bool*>(&option.into); flag != nullptr && **flag) arguments.push_back(name);
-        if (const auto* value = std::get_if<std::string*>(&option.into); value != nullptr && !(*value)->empty()) add(**value);
+        if (const auto* value = std::get_if<std::string*>(&option.into); value != nullptr && !(*value)->empty())
+            add(**value);
         if (const auto* values = std::get_if<Strings*>(&option.into)) std::ranges::for_each(**values, add);
     }
     return arguments;
@@ -29,7 +30,8 @@ Strings arguments_to_record(const OptionSpecs& options) {
 /// The file's own command is run by this program again, with no shell, and writes nothing.
 int check_by_recorded_call(const std::string& file, bool is_offline) {
     const auto call = container::recorded_call(file);
-    if (std::ranges::any_of(call.arguments, [](const std::string& word) { return word.starts_with("--check") || word == "--"; }))
+    if (std::ranges::any_of(call.arguments,
+                            [](const std::string& word) { return word.starts_with("--check") || word == "--"; }))
         throw bad_input("{} names a command that could not have made it", file);
     Strings arguments{os::own_path(), "dockerfile", "--check", fs::proximate(file, call.folder)};
     const auto& settings = report::output_settings();
@@ -68,7 +70,8 @@ CommandSpec dockerfile_command() {
     const auto options = options_of(flags.job, sources) + own;
     return {.name = "dockerfile",
             .summary = "Write a Dockerfile or an Apptainer definition for builds that run on the target",
-            .examples = {"envresolve dockerfile --project . --gpu H100 -o Dockerfile", "envresolve dockerfile --check Dockerfile",
+            .examples = {"envresolve dockerfile --project . --gpu H100 -o Dockerfile",
+                         "envresolve dockerfile --check Dockerfile",
                          "envresolve dockerfile torch --gpu H100 --python 3.12 -o Dockerfile",
                          "envresolve dockerfile --wheelhouse wheelhouse --format apptainer -o app.def"},
             .options = options,

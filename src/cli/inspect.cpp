@@ -25,8 +25,8 @@ int run_inspect(const InspectArguments& arguments, const context::Context& conte
 CommandSpec inspect_command() {
     static InspectArguments arguments;
     const OptionSpecs own{
-        {"subject", "PATH|URL|NAME==VERSION|IMAGE", "A wheel, conda package, folder, library, fatbin, cubin, PTX or container image",
-         &arguments.subjects},
+        {"subject", "PATH|URL|NAME==VERSION|IMAGE",
+         "A wheel, conda package, folder, library, fatbin, cubin, PTX or container image", &arguments.subjects},
         {"--quick", "", "Read only the first modules of each library in an archive", &arguments.read.quick},
         {"--modules", "", "List every module", &arguments.read.list_modules},
         {"--strict", "", "Exit with 1 on jit and partial too", &arguments.strict}};

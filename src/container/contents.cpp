@@ -179,7 +179,8 @@ Contents contents_of(const lock::Lock& lock, const catalog::Catalog& catalog, co
     for (const auto& extension : unlocked.extensions) {
         const auto cuda = cuda_of_family(extension.anchor, held, catalog);
         if (cuda) {
-            compilation_with(contents, extension.name, extension.anchor, *cuda).requirements.push_back(extension.arguments.back());
+            compilation_with(contents, extension.name, extension.anchor, *cuda)
+                .requirements.push_back(extension.arguments.back());
         } else {
             append(contents.unlocked, {"--no-build-isolation", extension.arguments.back()});
         }
@@ -236,9 +237,10 @@ void add_users_files(Contents& contents, const std::optional<Project>& project, 
     contents.project = project;
     contents.project_inside = own.front();
     const auto names_it = [&](const std::string& argument) { return cut(argument, "[").first == own.front(); };
-    contents.installs_project = project->is_package && std::ranges::none_of(std::span(lists).subspan(1), [&](const Strings* list) {
-        return std::ranges::any_of(*list, names_it);
-    });
+    contents.installs_project =
+        project->is_package && std::ranges::none_of(std::span(lists).subspan(1), [&](const Strings* list) {
+            return std::ranges::any_of(*list, names_it);
+        });
 }
 
 }  // namespace envresolve::container

@@ -36,8 +36,8 @@ struct RuntimeNvcc {
 struct Contents {
     Target target;
     Installer installer = Installer::pip;
-    Strings reasons;                 ///< Sentences for the top of the file.
-    std::string needs_c_compiler;    ///< A package that needs one at run time, if any does.
+    Strings reasons;               ///< Sentences for the top of the file.
+    std::string needs_c_compiler;  ///< A package that needs one at run time, if any does.
     std::optional<RuntimeNvcc> needs_nvcc;
     Strings source_options;          ///< Those that name the user's indexes to pip or uv.
     std::vector<Layer> layers;       ///< Of a lock.

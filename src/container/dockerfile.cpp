@@ -42,13 +42,15 @@ public:
         if (!flags_.wheelhouse.empty())
             return from_lock(job.download({.folder = flags_.wheelhouse, .show_progress = show_progress_}));
         if (context_.http.offline()) return from_plan(job, "--offline was given");
-        if (job.has_unlockable_gpu_code()) return from_plan(job, "a lock cannot hold GPU code from a folder or a repository");
+        if (job.has_unlockable_gpu_code())
+            return from_plan(job, "a lock cannot hold GPU code from a folder or a repository");
         const auto unlocked = job.take_unlocked();
         try {
             return from_lock(job.lock(), unlocked);
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::unavailable) throw;
-            throw unavailable("{}\nNothing was written. With --offline, the versions are pinned without hashes.", error.what());
+            throw unavailable("{}\nNothing was written. With --offline, the versions are pinned without hashes.",
+                              error.what());
         }
     }
 
@@ -63,7 +65,8 @@ private:
         auto plan = job.plan();
         if (!plan) return tl::unexpected(std::move(plan.error()));
         auto judgement = plan->judgement;
-        judgement.add(verdict::caution({.message = "versions are pinned, but hashes are not", .evidence = {why_unlocked}}));
+        judgement.add(
+            verdict::caution({.message = "versions are pinned, but hashes are not", .evidence = {why_unlocked}}));
         return Choice{.contents = contents_of(*plan, job.target(), context_.catalog),
                       .file = {.judgement = std::move(judgement), .packages = plan->solution}};
     }
@@ -93,10 +96,12 @@ void complete_flags(DockerfileFlags& flags) {
     auto& job = flags.job;
     if (!flags.check.empty() && !os::is_file(flags.check)) throw bad_input("--check: {} is no file", flags.check);
     if (!flags.project.empty() && !flags.wheelhouse.empty())
-        throw bad_input("--project needs the project as the build's context, and --wheelhouse needs that folder; give one");
+        throw bad_input(
+            "--project needs the project as the build's context, and --wheelhouse needs that folder; give one");
     if (!flags.wheelhouse.empty() && job.lock_file.empty() && !job.request.is_given())
         job.lock_file = lock::lock_in(flags.wheelhouse);
-    if (!flags.project.empty() && job.lock_file.empty() && job.request.files.empty()) job.request.files = {flags.project};
+    if (!flags.project.empty() && job.lock_file.empty() && job.request.files.empty())
+        job.request.files = {flags.project};
     job.keeps_projects_lock = true;
 }
 
@@ -128,7 +133,8 @@ BaseImage move_into_container(lock::Job& job, const std::string& named_base, con
     const auto& name = named_base.empty() ? context.config.base_image : named_base;
     const bool is_for_conda = is_conda(job.installer());
     if (name.empty() || is_for_conda) job.settle_python();
-    auto image = name.empty() ? usual_base_image(*job.target().python, is_for_conda, newest_gcc) : named_base_image(name);
+    auto image =
+        name.empty() ? usual_base_image(*job.target().python, is_for_conda, newest_gcc) : named_base_image(name);
     job.move_into({.python = image.python, .glibc = image.glibc});
     if (job.installer() == Installer::uv && !job.request().project_lock) job.require(name_of(Installer::uv));
     return image;
@@ -151,13 +157,15 @@ lock::Outcome<ContainerFile> write_container_file(DockerfileFlags flags, const c
     auto& [contents, file] = *choice;
     if (lock::names_file(flags.output)) {
         file.path = flags.output;
-        options.file = fs::weakly_canonical(fs::absolute(flags.output).parent_path()) / fs::path(flags.output).filename();
+        options.file =
+            fs::weakly_canonical(fs::absolute(flags.output).parent_path()) / fs::path(flags.output).filename();
     }
     if (project && !options.file.empty()) {
         options.hash_list = hash_list_beside(options.file, contents.installer);
         options.preflight = preflight_beside(options.file, contents.target);
     }
-    if (project && flags.check.empty() && options.format == ContainerFormat::docker) options.base = pinned(options.base, context);
+    if (project && flags.check.empty() && options.format == ContainerFormat::docker)
+        options.base = pinned(options.base, context);
     add_users_files(contents, project, options.file.parent_path());
     const auto arguments = arguments_to_record(flags, *job);
     options.command = command_to_record(arguments, options.file);
@@ -175,7 +183,8 @@ lock::Outcome<ContainerFile> write_container_file(DockerfileFlags flags, const c
         file.side_files = write_side_files(recipe, contents, options);
         os::write_atomically(flags.output, file.text);
     } else if (project) {
-        log(LogLevel::progress, "with -o FILE, the hashes go in a file beside it, with a .dockerignore and the pre-flight check");
+        log(LogLevel::progress,
+            "with -o FILE, the hashes go in a file beside it, with a .dockerignore and the pre-flight check");
     }
     return std::move(file);
 }

@@ -18,7 +18,7 @@ struct DockerfileFlags {
 
 struct ContainerFile {
     std::string text;
-    std::string path;  ///< Empty if the text is for stdout.
+    std::string path;                  ///< Empty if the text is for stdout.
     std::vector<fs::path> side_files;  ///< Those that were written with it.
     std::optional<bool> is_stale;      ///< Set if it was only compared.
     std::string base_image;

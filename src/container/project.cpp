@@ -42,7 +42,8 @@ Strings entry_point_of(const Project& project, const std::string& name, const in
     const auto& folder = project.folder;
     if (project.is_package) {
         const auto scripts = scripts_of(folder, pyproject);
-        const auto own = std::ranges::find(scripts, name, [](const std::string& script) { return normal_name(script); });
+        const auto own =
+            std::ranges::find(scripts, name, [](const std::string& script) { return normal_name(script); });
         if (own != scripts.end()) return {*own};
         // Of several, none of which bears its name, any choice would be a guess.
         if (scripts.size() == 1) return scripts;
@@ -74,8 +75,8 @@ Project read_project(const fs::path& folder, const catalog::Catalog& catalog) {
 }
 
 Strings names_left_out(const Project& project) {
-    Strings names{".venv",         ".pixi",       ".tox",        ".nox",  "__pycache__", "*.pyc", "*.egg-info",
-                  ".mypy_cache", ".pytest_cache", ".ruff_cache", ".env",  ".env.*", ".netrc",      "*.sif", "*.sqsh"};
+    Strings names{".venv",         ".pixi",       ".tox", ".nox",   "__pycache__", "*.pyc", "*.egg-info", ".mypy_cache",
+                  ".pytest_cache", ".ruff_cache", ".env", ".env.*", ".netrc",      "*.sif", "*.sqsh"};
     if (!project.needs_history) names.insert(names.begin(), ".git");
     return names;
 }

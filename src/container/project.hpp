@@ -7,10 +7,10 @@ namespace envresolve::container {
 
 /// The application that an image is for.
 struct Project {
-    fs::path folder;          ///< Absolute.
-    bool is_package = false;  ///< Else its files are only copied.
-    bool needs_history = false;  ///< Its build takes the version from git.
-    Strings entry_point;         ///< Empty if it has none.
+    fs::path folder;                                   ///< Absolute.
+    bool is_package = false;                           ///< Else its files are only copied.
+    bool needs_history = false;                        ///< Its build takes the version from git.
+    Strings entry_point;                               ///< Empty if it has none.
     std::optional<request::LocalExtension> extension;  ///< Set if its own build compiles GPU code.
 };
 

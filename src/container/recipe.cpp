@@ -31,8 +31,9 @@ void add_base_image(Json& values, const RecipeOptions& options) {
 Strings reasons_for(const Contents& contents, const RecipeOptions& options) {
     auto reasons = contents.reasons;
     if (!options.wheelhouse.empty() && !contents.needs_c_compiler.empty()) {
-        reasons.push_back(contents.needs_c_compiler +
-                          " needs a C compiler at run time. This form uses no network, so the base image must have one.");
+        reasons.push_back(
+            contents.needs_c_compiler +
+            " needs a C compiler at run time. This form uses no network, so the base image must have one.");
     }
     return strings_of(reasons, as_comment);
 }
@@ -53,9 +54,12 @@ std::vector<fs::path> paths_to_copy(const Contents& contents, const RecipeOption
     auto paths = files.paths;
     if (std::erase(paths, project.folder.lexically_relative(files.context)) == 0) return paths;
     for (const auto& entry : os::list_folder(project.folder)) {
-        const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, entry.filename().native()); };
+        const auto matches = [&](const std::string& pattern) {
+            return glob_matches(pattern, entry.filename().native());
+        };
         const bool is_ours = entry == options.file || entry == options.hash_list || entry == options.preflight;
-        if (!is_ours && std::ranges::none_of(left_out, matches)) paths.push_back(entry.lexically_relative(files.context));
+        if (!is_ours && std::ranges::none_of(left_out, matches))
+            paths.push_back(entry.lexically_relative(files.context));
     }
     return paths;
 }
@@ -125,8 +129,10 @@ void add_application(Json& values, const Contents& contents, const RecipeOptions
 
 std::string hash_list_of(const std::vector<Strings>& lists) {
     if (lists.empty()) return {};
-    std::string text = "# Written by envresolve. Each part is a layer of the image, so keep the lines that start them.\n";
-    for (std::size_t i = 0; i < lists.size(); ++i) text += fmt::format("\n# Layer {}\n{}\n", i + 1, join(lists[i], "\n"));
+    std::string text =
+        "# Written by envresolve. Each part is a layer of the image, so keep the lines that start them.\n";
+    for (std::size_t i = 0; i < lists.size(); ++i)
+        text += fmt::format("\n# Layer {}\n{}\n", i + 1, join(lists[i], "\n"));
     return text;
 }
 

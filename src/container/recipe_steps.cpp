@@ -61,7 +61,8 @@ Json::array_t RecipeSteps::setup() const {
     Json::array_t steps;
     if (!is_conda(contents_.installer)) steps.push_back(filled_step("venv", {}));
     if (!is_offline_ && !contents_.needs_c_compiler.empty())
-        steps.push_back(filled_step("c_compiler", {{"package", as_comment(contents_.needs_c_compiler)}}, Pinning::unpinned));
+        steps.push_back(
+            filled_step("c_compiler", {{"package", as_comment(contents_.needs_c_compiler)}}, Pinning::unpinned));
     if (!is_offline_ && needs_git()) steps.push_back(filled_step("git", {}, Pinning::unpinned));
     return steps;
 }
@@ -77,7 +78,8 @@ Json::array_t RecipeSteps::last_layers() const {
     if (!contents_.last_steps.empty())
         steps.push_back(commands_step("These may need what was compiled.", contents_.last_steps, false));
     if (!contents_.unlocked.empty())
-        steps.push_back(filled_step("unlocked", {{"arguments", checked(shell_line(contents_.unlocked))}}, Pinning::unpinned));
+        steps.push_back(
+            filled_step("unlocked", {{"arguments", checked(shell_line(contents_.unlocked))}}, Pinning::unpinned));
     if (contents_.installs_project)
         steps.push_back(filled_step("project", {{"folder", checked(shell_quoted(contents_.project_inside))}}));
     return steps;
@@ -98,17 +100,20 @@ Json RecipeSteps::compiling(const Compilation& compilation) {
                {"has_all_dependencies", contents_.steps.empty()},
                {"has_folders", !compilation.requirements.empty()},
                {"builds", Json::array()}};
-    if (!compilation.files.empty()) stage["builds"].push_back(step_with_list("compile", values, lines_for(compilation.files)));
+    if (!compilation.files.empty())
+        stage["builds"].push_back(step_with_list("compile", values, lines_for(compilation.files)));
     values["packages"] = checked(shell_line(compilation.requirements));
     if (!compilation.requirements.empty()) stage["builds"].push_back(filled_step("compile", values));
     return stage;
 }
 
-Json RecipeSteps::commands_step(const std::string& comment, const std::vector<InstallStep>& steps, bool needs_uv) const {
+Json RecipeSteps::commands_step(const std::string& comment, const std::vector<InstallStep>& steps,
+                                bool needs_uv) const {
     const auto commands = strings_of(steps, [&](const InstallStep& step) {
         return checked((keeps_cache_ ? step : without_cache(step)).str(Shell::posix));
     });
-    return filled_step("commands", {{"comment", comment}, {"commands", commands}, {"needs_uv", needs_uv}}, Pinning::unpinned);
+    return filled_step("commands", {{"comment", comment}, {"commands", commands}, {"needs_uv", needs_uv}},
+                       Pinning::unpinned);
 }
 
 bool RecipeSteps::needs_git() const {
@@ -155,7 +160,8 @@ Json::array_t RecipeSteps::wheel_layers() {
         has_uv = true;
     }
     for (const auto& layer : contents_.layers) {
-        steps.push_back(step_with_list("wheels", {{"comment", layer.comment}, {"with_uv", has_uv}}, lines_for(layer.files)));
+        steps.push_back(
+            step_with_list("wheels", {{"comment", layer.comment}, {"with_uv", has_uv}}, lines_for(layer.files)));
         if (layer.is_installer && wants_uv) has_uv = true;
     }
     return steps;

@@ -25,7 +25,8 @@ fs::path bundled_libraries() {
 
 /// The folder stays in version control, so that a build without the program still has something to copy.
 void write_preflight(const fs::path& folder) {
-    os::write_atomically(folder / ".gitignore", fmt::format("{}, for the image's pre-flight check.\n*\n!.gitignore\n", own_mark));
+    os::write_atomically(folder / ".gitignore",
+                         fmt::format("{}, for the image's pre-flight check.\n*\n!.gitignore\n", own_mark));
     if (os::own_path().native().starts_with((folder / "").native())) return;
     for (const auto* part : {"bin", "lib"}) {
         fs::remove_all(folder / part);
@@ -74,14 +75,16 @@ fs::path preflight_beside(const fs::path& file, const Target& target) {
 
 void check_side_files(const RecipeText& recipe, const RecipeOptions& options) {
     if (!recipe.hash_list.empty() && !is_absent(options.hash_list) && !is_our_file(options.hash_list))
-        throw bad_input("{} was not written by envresolve, and would be lost; name another file with -o", options.hash_list.native());
+        throw bad_input("{} was not written by envresolve, and would be lost; name another file with -o",
+                        options.hash_list.native());
     const auto& folder = options.preflight;
     std::error_code fault;
     if (!folder.empty() && !is_absent(folder) && (fs::is_symlink(folder, fault) || !is_our_file(folder / ".gitignore")))
         throw bad_input("{} was not made by envresolve, and is in the way", folder.native());
 }
 
-std::vector<fs::path> write_side_files(const RecipeText& recipe, const Contents& contents, const RecipeOptions& options) {
+std::vector<fs::path> write_side_files(const RecipeText& recipe, const Contents& contents,
+                                       const RecipeOptions& options) {
     std::vector<fs::path> written;
     if (!recipe.hash_list.empty()) os::write_atomically(written.emplace_back(options.hash_list), recipe.hash_list);
     if (!options.preflight.empty()) write_preflight(written.emplace_back(options.preflight));

@@ -13,6 +13,7 @@ fs::path preflight_beside(const fs::path& file, const Target& target);
 /// Throws if a file that `write_side_files` would replace is not one that it wrote.
 void check_side_files(const RecipeText& recipe, const RecipeOptions& options);
 /// The hashes, the copy of envresolve, and the list of what to ignore, unless the user has one. Returns their paths.
-std::vector<fs::path> write_side_files(const RecipeText& recipe, const Contents& contents, const RecipeOptions& options);
+std::vector<fs::path> write_side_files(const RecipeText& recipe, const Contents& contents,
+                                       const RecipeOptions& options);
 
 }  // namespace envresolve::container

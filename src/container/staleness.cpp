@@ -16,7 +16,8 @@ Strings statements_in(const std::string& text) {
     for (const auto line : words(joined, "\n")) {
         auto parts = strings_of(words(line), std::identity());
         if (parts.empty() || parts.front().starts_with('#')) continue;
-        if (parts.size() > 1 && lower(parts.front()).starts_with("from")) parts[1] = std::string(cut(parts[1], "@").first);
+        if (parts.size() > 1 && lower(parts.front()).starts_with("from"))
+            parts[1] = std::string(cut(parts[1], "@").first);
         statements.push_back(join(parts, " "));
     }
     return statements;
@@ -40,7 +41,8 @@ void add_difference(const fs::path& file, const std::string& wanted_text, String
     if (old_one == held.end() && new_one == wanted.end()) return;
     const auto before = old_one != held.end() ? *old_one : "";
     const auto after = new_one != wanted.end() ? *new_one : "";
-    differences.push_back(fmt::format("{} has {} where it would now have {}", name, excerpt_of(before, after), excerpt_of(after, before)));
+    differences.push_back(fmt::format("{} has {} where it would now have {}", name, excerpt_of(before, after),
+                                      excerpt_of(after, before)));
 }
 
 }  // namespace

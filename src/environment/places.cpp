@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "binary/library.hpp"
-#include "environment/records.hpp"
+#include "util/log.hpp"
 
 namespace envresolve::environment {
 namespace {
@@ -45,13 +45,11 @@ public:
             try {
                 visit(folders_.front());
             } catch (const Error& error) {
-                found_.unread.push_back(unread_listing(error, folders_.front()));
+                // A container's user could not look there either.
+                log(LogLevel::decision, "passed over: {}", error.what());
             }
         }
-        if (!folders_.empty()) {
-            const auto error = Error(fmt::format("it has more than {} files outside Python", max_entries), Error::Kind::system);
-            found_.unread.push_back(unread_listing(error, folders_.front()));
-        }
+        if (!folders_.empty()) log(LogLevel::warning, "only {} files outside Python were looked at", max_entries);
         return std::move(found_);
     }
 
@@ -72,7 +70,7 @@ private:
     void note(const fs::path& path) {
         // What a link leads to is found under its own name.
         if (files_.link_target(path)) return;
-        const auto status = files_.checked_status(path);
+        const auto status = files_.status(path);
         if (status.kind == os::FileStatus::Kind::folder) {
             if (std::ranges::count(path.native(), '/') <= max_depth && !is_passed_over(path)) folders_.push_back(path);
         } else if (status.kind != os::FileStatus::Kind::file || status.size < smallest_program) {
@@ -92,11 +90,13 @@ private:
 
 /// Empty if the word names no shell script that can be read.
 std::string script_named(const std::string& word, const System& system) {
-    const auto path = contains(word, "/") ? system.absolute(word) : system.find_program(word).value_or(system.absolute(word));
+    const auto path =
+        contains(word, "/") ? system.absolute(word) : system.find_program(word).value_or(system.absolute(word));
     if (system.files.status(path).size > max_script_size) return {};
     try {
         const auto text = system.files.read(path).value_or("");
-        const bool is_script = word.ends_with(".sh") || (text.starts_with("#!") && contains(cut(text, "\n").first, "sh"));
+        const bool is_script =
+            word.ends_with(".sh") || (text.starts_with("#!") && contains(cut(text, "\n").first, "sh"));
         return is_script ? text : "";
     } catch (const Error&) {
         return {};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/link_facts.hpp"
 #include "model/system.hpp"
 
 namespace envresolve::environment {
@@ -10,7 +9,6 @@ struct Places {
     std::vector<fs::path> prefixes;  ///< Of virtual and conda environments.
     Strings programs;                ///< Outside those, like the libraries.
     Strings libraries;
-    std::vector<UnreadFile> unread;
     Strings started;  ///< The words of the command at hand, of which some may name a program.
 };
 

@@ -28,10 +28,10 @@ public:
           loader_(system, machine_of(system.platform)) {}
 
     void run() {
-        append(installation_.unread, places_.unread);
         const bool has_python_work = has_work();
         const auto started = started_programs();
         for (const auto& path : started) add_program({.program = path, .is_started = true});
+        append(installation_.unread, loader_.refused_files());
         for (const auto& path : places_.programs) {
             if (!has(started, path) && !(has_python_work && is_in_system_folder(path))) add_program({.program = path});
         }
@@ -43,7 +43,8 @@ private:
     bool has_work() const {
         return std::ranges::any_of(installation_.packages, [&](const Distribution& package) {
             const bool calls_cuda = package.standalone && !package.standalone->program.empty();
-            return calls_cuda || (does_gpu_work(package.build, catalog_) && !catalog::is_support(package.build, catalog_));
+            return calls_cuda ||
+                   (does_gpu_work(package.build, catalog_) && !catalog::is_support(package.build, catalog_));
         });
     }
 
@@ -89,7 +90,8 @@ private:
         for (std::deque<Loader::Chain> queue{{*program}}; !queue.empty(); queue.pop_front()) {
             const auto& chain = queue.front();
             for (const auto& name : chain.back().linkage->needed) {
-                const auto found = is_of_cuda(name) || is_given_by_machine(name) ? std::nullopt : loader_.find(name, chain);
+                const auto found =
+                    is_of_cuda(name) || is_given_by_machine(name) ? std::nullopt : loader_.find(name, chain);
                 if (!found || !seen_.insert(found->path).second) continue;
                 if (has_gpu_code(found->path)) add({found->path}, standalone);
                 queue.emplace_back(chain).push_back(*found);

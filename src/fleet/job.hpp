@@ -18,7 +18,8 @@ struct Pod {
     std::vector<std::vector<LabelTerm>> node_terms;  ///< A node must meet all of any one list. There is at least one.
 };
 
-/// What a batch script asks of Slurm, or a manifest of Kubernetes, as far as that decides where it lands and how it starts.
+/// What a batch script asks of Slurm, or a manifest of Kubernetes, as far as that decides where it lands and how it
+/// starts.
 struct Job {
     Strings partitions;             ///< Empty for the default one.
     bool asks_for_gpu = false;      ///< In any of its components.
@@ -32,14 +33,14 @@ struct Job {
 
     std::string script;  ///< Its path, as it was given.
     std::string text;
-    std::string folder;   ///< Where it starts; empty for where it is submitted.
-    std::string exports;  ///< The value of --export.
-    std::string image;    ///< The value of --container-image.
+    std::string folder;     ///< Where it starts; empty for where it is submitted.
+    std::string exports;    ///< The value of --export.
+    std::string image;      ///< The value of --container-image.
     std::vector<Pod> pods;  ///< Empty for a batch script.
 };
 
-/// The #SBATCH, #PBS and #BSUB lines as sbatch reads them, and the SBATCH_ variables that override them. Or the pods of a
-/// Kubernetes manifest. Errors name file and line.
+/// The #SBATCH, #PBS and #BSUB lines as sbatch reads them, and the SBATCH_ variables that override them. Or the pods of
+/// a Kubernetes manifest. Errors name file and line.
 Job read_job(const fs::path& script);
 
 /// The kinds that the job could land on, by partition (or the default one), constraint, GRES type and count, and node

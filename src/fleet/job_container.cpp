@@ -75,11 +75,12 @@ std::optional<Container> apptainer_container(std::string_view verb, std::span<co
                                              const Variables& host) {
     const auto options = options_in(arguments, apptainer_takes_value);
     if (options.rest.empty() || (verb != "exec" && verb != "run")) return std::nullopt;
-    Container container{.image = options.rest.front(),
-                        .engine = Container::Engine::apptainer,
-                        .arguments = {options.rest.begin() + 1, options.rest.end()},
-                        .has_overlay = options.has_any("-o --overlay"),
-                        .sees_users_packages = !options.has_any("--no-home -c --contain -C --containall --compat -H --home")};
+    Container container{
+        .image = options.rest.front(),
+        .engine = Container::Engine::apptainer,
+        .arguments = {options.rest.begin() + 1, options.rest.end()},
+        .has_overlay = options.has_any("-o --overlay"),
+        .sees_users_packages = !options.has_any("--no-home -c --contain -C --containall --compat -H --home")};
     if (verb == "exec") container.entry_point.emplace();
     add_host_variables(container, host, options.has_any("-e --cleanenv -C --containall --compat"));
     for (const auto& list : options.values("--env")) {
@@ -108,16 +109,15 @@ std::optional<Container> container_of_call(std::span<const std::string> call, co
     const auto program = base_name(call.front());
     const auto rest = options_in(call.subspan(1), apptainer_takes_value).rest;
     if (rest.empty()) return std::nullopt;
-    if (program == "apptainer" || program == "singularity") return apptainer_container(rest.front(), rest.subspan(1), host);
+    if (program == "apptainer" || program == "singularity")
+        return apptainer_container(rest.front(), rest.subspan(1), host);
     if (program == "docker" || program == "podman") return docker_container(rest.front(), rest.subspan(1));
     return std::nullopt;
 }
 
 Container container_of_pyxis(const std::string& image, Strings command) {
-    Container container{.image = image,
-                        .engine = Container::Engine::enroot,
-                        .entry_point = Strings(),
-                        .arguments = std::move(command)};
+    Container container{
+        .image = image, .engine = Container::Engine::enroot, .entry_point = Strings(), .arguments = std::move(command)};
     std::string_view name = image;
     if (name.starts_with('/') || name.starts_with('.') || name.ends_with(".sqsh")) return container;
     if (consume(name, "dockerd://")) {

@@ -242,8 +242,9 @@ private:
         const auto image = option_value(arguments, "--container-image");
         if (image.empty()) return note_container(std::nullopt);
         Strings command{"srun"};
-        std::ranges::copy_if(arguments, std::back_inserter(command),
-                             [&](const std::string& word) { return !word.starts_with("--container") && word != image; });
+        std::ranges::copy_if(arguments, std::back_inserter(command), [&](const std::string& word) {
+            return !word.starts_with("--container") && word != image;
+        });
         note_container(container_of_pyxis(image, std::move(command)));
     }
 

@@ -19,7 +19,7 @@ struct Launch {
     fs::path folder;                               ///< Empty if it is not known.
     /// The variables whose values are not wholly known, each with the place that sets it.
     std::map<std::string, std::string> doubts;
-    Strings unfollowed;  ///< The places before it that may change any variable.
+    Strings unfollowed;                  ///< The places before it that may change any variable.
     std::optional<Container> container;  ///< If it is set, `environment` has only the place.
 };
 

@@ -54,7 +54,10 @@ Machines machines_in_profile(const fs::path& profile, const Strings& partitions)
     auto fleet = read_profile(profile);
     auto whole_fleet = fleet.kinds;
     if (!partitions.empty()) keep_partitions(fleet, partitions);
-    return {.kinds = std::move(fleet.kinds), .whole_fleet = std::move(whole_fleet), .default_partition = fleet.default_partition, .profile = profile};
+    return {.kinds = std::move(fleet.kinds),
+            .whole_fleet = std::move(whole_fleet),
+            .default_partition = fleet.default_partition,
+            .profile = profile};
 }
 
 Machines this_machine(const fs::path& site_profile, verdict::Purpose purpose) {

@@ -22,7 +22,7 @@ struct TargetFlags {
 
 /// The machines that a command is about.
 struct Machines {
-    std::vector<NodeKind> kinds;  ///< One, unless they are a fleet.
+    std::vector<NodeKind> kinds;        ///< One, unless they are a fleet.
     std::vector<NodeKind> whole_fleet;  ///< With those that a partition or a job leaves out. Empty unless a profile's.
     std::string default_partition;
     std::optional<Host> local;  ///< Set if they are this machine.

@@ -12,7 +12,8 @@ namespace {
 bool requests_gpu(const Json& container) {
     for (const auto* list : {"limits", "requests"}) {
         for (const auto& resource : object_field(object_field(container, "resources"), list).items()) {
-            if (resource.key().starts_with("nvidia.com/") && resource.value() != "0" && resource.value() != 0) return true;
+            if (resource.key().starts_with("nvidia.com/") && resource.value() != "0" && resource.value() != 0)
+                return true;
         }
     }
     return !list_field(object_field(container, "resources"), "claims").empty();
@@ -27,7 +28,8 @@ Container container_in_pod(const Json& fields) {
     if (const auto command = texts_field(fields, "command"); !command.empty()) container.entry_point = command;
     for (const auto& entry : list_field(fields, "env")) {
         const auto value = text_field(entry, "value");
-        if (!entry.contains("valueFrom") && !contains(value, "$(")) container.variables[text_field(entry, "name")] = value;
+        if (!entry.contains("valueFrom") && !contains(value, "$("))
+            container.variables[text_field(entry, "name")] = value;
     }
     return container;
 }
@@ -101,7 +103,8 @@ std::optional<bool> admits_kind(const LabelTerm& term, const NodeKind& kind) {
 
 bool may_land_on(const Pod& pod, const NodeKind& kind) {
     return std::ranges::any_of(pod.node_terms, [&](const std::vector<LabelTerm>& terms) {
-        return std::ranges::all_of(terms, [&](const LabelTerm& term) { return admits_kind(term, kind).value_or(true); });
+        return std::ranges::all_of(terms,
+                                   [&](const LabelTerm& term) { return admits_kind(term, kind).value_or(true); });
     });
 }
 

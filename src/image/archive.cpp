@@ -137,7 +137,7 @@ Contents open_archive(const std::shared_ptr<const Source>& file, const std::stri
         return open_members(members_of_stream(start, file->size(), identity, reader, context.cache), tag, platform);
     }
     const auto files = std::make_shared<LayeredTree>();
-    files->add(reader.read(file, {}));
+    files->add(reader.read(file, {.identity = identity}));
     if (!is_archive && !files->exists("/oci-layout") && !files->exists("/manifest.json")) return open_root(files);
     return open_members(members_of_tree(files, reader), tag, platform);
 }

@@ -16,8 +16,9 @@ constexpr auto user_of_identity_token = "00000000-0000-0000-0000-000000000000";
 std::string basic_credentials(const std::string& user, const std::string& password) {
     const auto text = user + ":" + password;
     std::string encoded(2 * text.size() + 4, '\0');
-    const auto size = EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                                      reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
+    const auto size =
+        EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
+                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
     encoded.resize(static_cast<std::size_t>(size));
     return encoded;
 }
@@ -27,7 +28,8 @@ fs::path containers_folder() { return os::config_folder().parent_path() / "conta
 std::vector<fs::path> credential_files() {
     std::vector<fs::path> files;
     if (const auto file = os::variable("REGISTRY_AUTH_FILE")) files.emplace_back(*file);
-    if (const auto folder = os::variable("XDG_RUNTIME_DIR")) files.push_back(fs::path(*folder) / "containers/auth.json");
+    if (const auto folder = os::variable("XDG_RUNTIME_DIR"))
+        files.push_back(fs::path(*folder) / "containers/auth.json");
     files.push_back(containers_folder() / "auth.json");
     files.push_back(fs::path(os::variable("DOCKER_CONFIG").value_or(os::home_folder() / ".docker")) / "config.json");
     for (const auto* folder : {".apptainer", ".singularity"})

@@ -97,7 +97,9 @@ Contents open_squashed_image(const fs::path& file) {
 
 Image find_root(const fs::path& folder) {
     const auto watch = std::make_shared<os::FileWatch>(os::local_files());
-    return {.identity = fs::canonical(folder), .open = [=] { return open_root(os::tree_under(folder, *watch)); }, .watch = watch};
+    return {.identity = fs::canonical(folder),
+            .open = [=] { return open_root(os::tree_under(folder, *watch)); },
+            .watch = watch};
 }
 
 }  // namespace envresolve::image

@@ -50,7 +50,8 @@ bool is_root(const fs::path& folder) {
     };
     std::error_code fault;
     return std::ranges::any_of(words("usr .singularity.d etc/os-release etc/passwd"), holds) &&
-           std::ranges::none_of(words("pyvenv.cfg conda-meta .venv .pixi"), holds) && !fs::equivalent(folder, "/", fault);
+           std::ranges::none_of(words("pyvenv.cfg conda-meta .venv .pixi"), holds) &&
+           !fs::equivalent(folder, "/", fault);
 }
 
 bool is_image_but_no_tar(const std::string& argument, std::string_view head) {
@@ -68,7 +69,8 @@ Image find_local_image(const fs::path& path, const std::string& tag, Platform pl
     if (starts_sif(head) || starts_squashfs(head))
         return {.identity = identity, .open = [path] { return open_squashed_image(path); }};
     if (!is_tar(head)) throw bad_input("it is no SIF, squashfs or tar file, or its start is damaged");
-    return {.identity = identity, .open = [=, &context] { return open_archive(file, identity, tag, platform, context); }};
+    return {.identity = identity,
+            .open = [=, &context] { return open_archive(file, identity, tag, platform, context); }};
 }
 
 }  // namespace

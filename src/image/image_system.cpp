@@ -83,7 +83,8 @@ ImageFacts facts_of(const Configuration& configuration, const System& system) {
     facts.has_only_musl = !system.glibc && has_musl(system);
     facts.variables = system.variables;
     environment::Loader loader(system, machine_of(system.platform));
-    if (const auto found = loader.find("libcuda.so.1", {})) facts.found_driver = driver_library_of(*found, system.files);
+    if (const auto found = loader.find("libcuda.so.1", {}))
+        facts.found_driver = driver_library_of(*found, system.files);
     facts.compat = spare_compat_in(loader, system.files);
     return facts;
 }

@@ -33,8 +33,7 @@ bool is_telling_text(std::string_view path, std::string_view head, const catalog
 
 Strings marks_in(std::string_view path, const catalog::Catalog& catalog) {
     if (inspect::is_assembler(path)) return {std::string(binary::toolkit_banner)};
-    if (base_name(path).starts_with("libc.so") ||
-        base_name(path).starts_with("libc-"))
+    if (base_name(path).starts_with("libc.so") || base_name(path).starts_with("libc-"))
         return {std::string(glibc_banner)};
     return environment::marks_of_opened_names(path, catalog);
 }

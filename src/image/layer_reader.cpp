@@ -65,7 +65,7 @@ void check_digest(std::string_view expected_sha256, std::string_view actual_sha2
 std::optional<Layer> LayerReader::remembered(const std::string& sha256) const {
     auto store = cache_.read_bytes(layer_cache_kind, sha256);
     if (!store) return std::nullopt;
-    log(LogLevel::decision, "the layer {} was read before", sha256.substr(0, 12));
+    log(LogLevel::decision, "the layer {} was read before", sha256);
     return layer_of_store(std::move(store));
 }
 
@@ -88,7 +88,8 @@ Layer LayerReader::read(Stream& bytes, LayerBlob& blob) const {
             check_digest(blob.tar_sha256, hashed_tar.sha256());
         }
     }
-    cache_.write_bytes(layer_cache_kind, blob.sha256 + blob.tar_sha256, *layer.store);
+    cache_.write_bytes(layer_cache_kind, blob.identity.empty() ? blob.sha256 + blob.tar_sha256 : blob.identity,
+                       *layer.store);
     return layer;
 }
 
@@ -102,7 +103,7 @@ Layer LayerReader::read(const std::shared_ptr<const Source>& file, LayerBlob blo
         if (!sha256.empty() && size <= max_size_hashed_in_place) check_digest(sha256, sha256_of(*file));
         return layer_in_place(file);
     }
-    if (auto layer = remembered(sha256)) return *std::move(layer);
+    if (auto layer = remembered(sha256 + blob.identity)) return *std::move(layer);
     return read(*file->stream(0, size), blob);
 }
 

@@ -18,9 +18,10 @@ void read_padding(Stream& tar);
 
 /// What is known of a layer's bytes before they are read.
 struct LayerBlob {
-    std::string sha256;  ///< Of the bytes as they are stored; empty if it is not known.
+    std::string sha256;      ///< Of the bytes as they are stored; empty if it is not known.
     std::string tar_sha256;  ///< Of the tar in them. It is set only where the other is not.
     std::optional<std::uint64_t> size;
+    std::string identity;  ///< Of its file. Where it has no hash, it is remembered by this.
 };
 
 /// Reads layers in one pass each, and remembers what it kept of them.

@@ -24,7 +24,8 @@ Json choose_in_index(const Json& index, Platform platform, const FindDocument& f
     std::ranges::stable_sort(descriptors, std::greater(), [&](const Json& one) { return rank_for(one, platform); });
     const auto sha256_of_entry = [](const Json& one) { return sha256_in_digest(text_field(one, "digest")); };
     // An archive may list all the platforms, and hold only one.
-    const auto held = std::ranges::find_if(descriptors, [&](const Json& one) { return find(sha256_of_entry(one)).has_value(); });
+    const auto held =
+        std::ranges::find_if(descriptors, [&](const Json& one) { return find(sha256_of_entry(one)).has_value(); });
     return document_by_hash(sha256_of_entry(held != descriptors.end() ? *held : descriptors.front()), find);
 }
 

@@ -25,7 +25,8 @@ Result<Reference> Reference::parse(std::string_view text) {
     if (contains(text, "@")) {
         if (contains(digest, "/"))
             return refuse("an image's name cannot hold a user or a password; log in with `docker login`");
-        if (!consume(digest, "sha256:") || digest.size() != 64 || digest.find_first_not_of("0123456789abcdef") != digest.npos)
+        if (!consume(digest, "sha256:") || digest.size() != 64 ||
+            digest.find_first_not_of("0123456789abcdef") != digest.npos)
             return refuse("what follows the @ is not a sha256 digest");
         reference.sha256 = digest;
     }

@@ -98,7 +98,8 @@ private:
     }
 
     Error refusal(long status) const {
-        if (status == 401 || status == 403) return unavailable("the registry answered {}; {}", status, login_->advice());
+        if (status == 401 || status == 403)
+            return unavailable("the registry answered {}; {}", status, login_->advice());
         if (status == 404) return bad_input("the registry answered 404: it has no such image, or lacks a part of it");
         if (status == 429) return unavailable("the registry answered 429, too many requests; log in, or try later");
         return unavailable("the registry answered {}", status);

@@ -26,14 +26,13 @@ constexpr std::uint64_t max_blocks_in_file = 1 << 20;
 constexpr std::uint64_t max_listed_bytes = 64 << 20;
 
 const os::SharedLibrary& squashfuse() {
-    static const auto library = located("squashfs cannot be read", [] {
-        return must(os::SharedLibrary::open_bundled("libsquashfuse.so.0"));
-    });
+    static const auto library =
+        located("squashfs cannot be read", [] { return must(os::SharedLibrary::open_bundled("libsquashfuse.so.0")); });
     return library;
 }
 
-#define SQUASHFUSE_CALL(name, ...)                                          \
-    [] {                                                                    \
+#define SQUASHFUSE_CALL(name, ...)                                             \
+    [] {                                                                       \
         static auto* const function = squashfuse().get<decltype(name)>(#name); \
         return function;                                                       \
     }()(__VA_ARGS__)
@@ -45,7 +44,8 @@ void require_ok(sqfs_err status) {
 }
 
 sqfs_err inflate_block(void* in, std::size_t in_size, void* out, std::size_t* out_size) {
-    const auto size = binary::inflate_zlib_block({static_cast<char*>(in), in_size}, {static_cast<char*>(out), *out_size});
+    const auto size =
+        binary::inflate_zlib_block({static_cast<char*>(in), in_size}, {static_cast<char*>(out), *out_size});
     *out_size = size.value_or(0);
     return size ? SQFS_OK : SQFS_ERR;
 }
@@ -62,6 +62,10 @@ UnpackLzo* system_lzo() {
 sqfs_err unpack_lzo_block(void* in, std::size_t in_size, void* out, std::size_t* out_size) {
     return system_lzo()(in, in_size, out, out_size, nullptr) == 0 ? SQFS_OK : SQFS_ERR;
 }
+
+/// Before release 0.2, the library only lends a block from its cache.
+template <class Block>
+constexpr bool has_counted_references = requires(Block block) { block.refcount; };
 
 /// The library's state for one image.
 class Tables {
@@ -123,7 +127,7 @@ private:
         if (place.block < 0 || static_cast<std::uint64_t>(place.block) >= header().bytes_used) throw corrupt_squashfs();
         require_ok(SQUASHFUSE_CALL(sqfs_md_cache, &state_, &place.block, &block));
         const auto size = block->size;
-        SQUASHFUSE_CALL(sqfs_block_dispose, block);
+        if constexpr (has_counted_references<sqfs_block>) SQUASHFUSE_CALL(sqfs_block_dispose, block);
         if (place.offset >= size) throw corrupt_squashfs();
     }
 

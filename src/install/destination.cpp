@@ -17,18 +17,19 @@ std::optional<fs::path> prefix_of(const Destination& destination, const Target& 
 }
 
 /// In the order in which Python looks into them.
-std::vector<fs::path> site_folders_of(const fs::path& prefix, const Python& python, const os::FileTree& files, const fs::path& home) {
+std::vector<fs::path> site_folders_of(const fs::path& prefix, const Python& python, const os::FileTree& files,
+                                      const fs::path& home) {
     const auto version = "python" + python.str();
     const auto own = prefix / "lib" / version / "site-packages";
     if (files.is_file(prefix / "pyvenv.cfg")) return {own};
-    return {home / ".local/lib" / version / "site-packages",
-            prefix / "local/lib" / version / "dist-packages", own};
+    return {home / ".local/lib" / version / "site-packages", prefix / "local/lib" / version / "dist-packages", own};
 }
 
 }  // namespace
 
 Occupants::Occupants(const Destination& destination, const Target& target)
-    : files_(destination.image != nullptr ? destination.image->files : os::local_files()), is_faulty_(destination.kind == Destination::Kind::faulty) {
+    : files_(destination.image != nullptr ? destination.image->files : os::local_files()),
+      is_faulty_(destination.kind == Destination::Kind::faulty) {
     const auto prefix = prefix_of(destination, target);
     if (!prefix || !target.python) return;
     const auto home = destination.image != nullptr ? destination.image->home() : os::home_folder();

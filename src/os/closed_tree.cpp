@@ -7,7 +7,8 @@ namespace {
 
 class FolderTree final : public ClosedTree {
 public:
-    FolderTree(const fs::path& root, const FileTree& files) : files_(files), root_(files.real_path(fs::absolute(root))) {}
+    FolderTree(const fs::path& root, const FileTree& files)
+        : files_(files), root_(files.real_path(fs::absolute(root))) {}
 
 private:
     Entry root() const override { return {.status = files_.status(root_)}; }
@@ -86,6 +87,8 @@ std::unique_ptr<Source> ClosedTree::open(const fs::path& path) const {
     return content(found);
 }
 
-std::unique_ptr<FileTree> tree_under(const fs::path& root, const FileTree& files) { return std::make_unique<FolderTree>(root, files); }
+std::unique_ptr<FileTree> tree_under(const fs::path& root, const FileTree& files) {
+    return std::make_unique<FolderTree>(root, files);
+}
 
 }  // namespace envresolve::os

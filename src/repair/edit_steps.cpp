@@ -40,7 +40,7 @@ public:
                        .prefix = inventory.installation().prefix,
                        .is_repair = true,
                        .kept = edits.kept,
- .image = inventory.system().is_image ? &inventory.system() : nullptr} {}
+                       .image = inventory.system().is_image ? &inventory.system() : nullptr} {}
 
     std::vector<InstallStep> make(bool through_project) && {
         if (through_project) {
@@ -69,7 +69,8 @@ private:
     bool is_managed_by_image() const {
         const auto& python = inventory_.installation().python;
         if (!inventory_.system().is_image || !python) return false;
-        return inventory_.files().exists(destination_.prefix / "lib" / ("python" + python->str()) / "EXTERNALLY-MANAGED");
+        return inventory_.files().exists(destination_.prefix / "lib" / ("python" + python->str()) /
+                                         "EXTERNALLY-MANAGED");
     }
 
     static void allow_system_packages(InstallStep& step) {
@@ -102,7 +103,8 @@ private:
             const auto* old = inventory_.find(name);
             const bool is_chosen = solution.pick_of(name) != nullptr;
             if (old == nullptr || !old->build.is_conda() || is_chosen) continue;
-            if (const auto channel = channel_in_record(*old, inventory_); !channel.empty()) add_unique(request.channels, channel);
+            if (const auto channel = channel_in_record(*old, inventory_); !channel.empty())
+                add_unique(request.channels, channel);
         }
         auto step = install::conda_step(installers_.conda.installer());
         if (!target_.is_this_machine) step.variables = install::conda_overrides(request, target_);

@@ -15,7 +15,9 @@ bool has_pip(const Inventory& inventory) {
 }
 
 /// On this machine, it may also lie beside us.
-bool has_uv(const System& system) { return system.is_image ? system.find_program("uv").has_value() : os::find_tool("uv").has_value(); }
+bool has_uv(const System& system) {
+    return system.is_image ? system.find_program("uv").has_value() : os::find_tool("uv").has_value();
+}
 
 Installer wheel_installer(const Inventory& inventory, const context::Context& context) {
     const auto named = context.sources.installer();
@@ -33,7 +35,8 @@ Installer conda_installer(const Inventory& inventory, const context::Context& co
     for (auto line : words(history, "\n")) {
         if (!consume(line, "# cmd: ")) continue;
         const auto used = parse_installer(base_name(cut(line, " ").first));
-        if (used && is_conda(*used) && *used != Installer::pixi && inventory.system().find_program(name_of(*used))) client = *used;
+        if (used && is_conda(*used) && *used != Installer::pixi && inventory.system().find_program(name_of(*used)))
+            client = *used;
     }
     return client;
 }

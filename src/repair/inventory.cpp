@@ -111,7 +111,8 @@ Provenance Inventory::provenance_of(const Package& package) const {
     if (package.build.is_conda()) return {.kind = Provenance::Kind::index};
     if (package.record.extension() != ".dist-info") return provenance_by_files(package, files());
     const auto* place = outside(package);
-    if (place != nullptr && place->route == OutsidePackage::Route::python_path) return provenance_by_files(package, files());
+    if (place != nullptr && place->route == OutsidePackage::Route::python_path)
+        return provenance_by_files(package, files());
     if (const auto text = text_of(package.record / "direct_url.json"); !text.empty()) {
         try {
             return provenance_by_address(parse_json(text), files());

@@ -195,8 +195,10 @@ private:
         work.side_effects.add(caveats_);
         for (const auto* fault : mended_) work.faults.push_back(*fault);
         const auto& installation = inventory_.installation();
-        const bool is_environment = installation.is_conda || inventory_.files().is_file(installation.prefix / "pyvenv.cfg");
-        work.can_be_applied = is_environment && !inventory_.system().is_image && !concerns_user_folder(edits_, inventory_);
+        const bool is_environment =
+            installation.is_conda || inventory_.files().is_file(installation.prefix / "pyvenv.cfg");
+        work.can_be_applied =
+            is_environment && !inventory_.system().is_image && !concerns_user_folder(edits_, inventory_);
         return work;
     }
 

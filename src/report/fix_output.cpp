@@ -97,7 +97,8 @@ void print_repair_plan(const check::Outcome& outcome, Outlet outlet) {
         const auto* indent = steps.size() > 1 ? "     " : "  ";
         print_line(outlet, "{} {}", label, one_line(step.text));
         for (const auto& command : step.commands)
-            print_line(outlet, "{}{}{}", indent, one_line(command), step.is_shell && &command != &step.commands.back() ? " &&" : "");
+            print_line(outlet, "{}{}{}", indent, one_line(command),
+                       step.is_shell && &command != &step.commands.back() ? " &&" : "");
         for (const auto& caution : step.cautions) print_line(outlet, "{}afterwards: {}", indent, one_line(caution));
         if (step.is_automatic) automatic = steps.size() > 1 ? fmt::format("step {}", number) : "that";
         ++number;
@@ -105,7 +106,8 @@ void print_repair_plan(const check::Outcome& outcome, Outlet outlet) {
     if (!automatic.empty() && !outcome.apply_command.empty())
         print_line(outlet, "To do {}, with a way back: {}", automatic, one_line(outcome.apply_command));
     if (!outcome.runs_on.empty())
-        print_line(outlet, "{} run it as it is, on the nodes of: {}", steps.empty() ? "Fix:" : "Or", one_line(outcome.runs_on));
+        print_line(outlet, "{} run it as it is, on the nodes of: {}", steps.empty() ? "Fix:" : "Or",
+                   one_line(outcome.runs_on));
 }
 
 int print_fix(const check::Outcome& outcome) {

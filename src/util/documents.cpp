@@ -163,7 +163,8 @@ std::vector<Json> parse_yaml_documents(std::string_view text) {
     std::size_t lines = 0;
     for (const auto line : split(text, '\n')) {
         if (line == "---" || line.starts_with("--- ")) {
-            if (texts.size() == max_yaml_documents) throw bad_input("more than the limit of {} documents", max_yaml_documents);
+            if (texts.size() == max_yaml_documents)
+                throw bad_input("more than the limit of {} documents", max_yaml_documents);
             // So that an error gives the line in the whole.
             texts.emplace_back(lines, '\n');
         }

@@ -18,7 +18,8 @@ Variables requirements_of(const ImageFacts& image) {
     Variables requirements;
     if (has(words("1 t true"), lower(value_in(image.variables, "NVIDIA_DISABLE_REQUIRE")))) return requirements;
     for (const auto& [name, value] : image.variables) {
-        if (name.starts_with("NVIDIA_REQUIRE_") && !name.starts_with("NVIDIA_REQUIRE_JETPACK")) requirements[name] = value;
+        if (name.starts_with("NVIDIA_REQUIRE_") && !name.starts_with("NVIDIA_REQUIRE_JETPACK"))
+            requirements[name] = value;
     }
     const auto cuda = CudaVersion::try_parse(value_in(image.variables, "CUDA_VERSION"));
     if (cuda && value_in(image.variables, "NVIDIA_REQUIRE_CUDA").empty())
@@ -33,11 +34,12 @@ Judgement judge_requirements_on(const Gpu& gpu, const Driver& driver, const Imag
         if (meets_requirement(host, requirement)) continue;
         const auto condition = words(requirement).front();
         const bool is_about_gpu = condition.starts_with("arch") || condition.starts_with("brand");
-        Fault fault{.cause = is_about_gpu ? Cause::platform_mismatch : Cause::driver_too_old,
-                    .message = fmt::format("the image's {} asks for {}, which {} on driver {} does not meet", name,
-                                           condition, gpu.label(), driver.version.str()),
-                    .evidence = {"`docker run --gpus` and enroot then refuse to start it; CDI and Apptainer do not look"},
-                    .gpu = gpu.label()};
+        Fault fault{
+            .cause = is_about_gpu ? Cause::platform_mismatch : Cause::driver_too_old,
+            .message = fmt::format("the image's {} asks for {}, which {} on driver {} does not meet", name, condition,
+                                   gpu.label(), driver.version.str()),
+            .evidence = {"`docker run --gpus` and enroot then refuse to start it; CDI and Apptainer do not look"},
+            .gpu = gpu.label()};
         if (!image.is_run_by_apptainer) fault.remedy = SetVariable{.name = "NVIDIA_DISABLE_REQUIRE", .value = "true"};
         judgement.add({image.is_run_by_apptainer ? Weight::note : Weight::fails, std::move(fault)});
     }
@@ -71,14 +73,18 @@ std::string why_it_fails(const DriverLibrary& library, const Gpu& gpu, const Dri
     if (library.kind == DriverKind::copy) return "it works only over the driver of its own version (error 803)";
     if (!is_newer_than(library, driver)) return "cuda-compat works only over an older driver (error 803)";
     if (!lists_branch_of(library, driver))
-        return fmt::format("it does not list the branch {} as one that it works over (error 803)", driver.version.major());
+        return fmt::format("it does not list the branch {} as one that it works over (error 803)",
+                           driver.version.major());
     return fmt::format("cuda-compat is for data-centre GPUs, and {} is none (error 804)", gpu.name);
 }
 
 /// The toolkit puts the host's libcuda first in the loader's cache, so only a variable surely puts another before it.
 Fault driver_library_fault(const DriverLibrary& library, std::string message, std::string why) {
     const auto& file = library.file;
-    Fault fault{.cause = Cause::library_shadowed, .message = std::move(message), .evidence = {std::move(why)}, .path = file.path};
+    Fault fault{.cause = Cause::library_shadowed,
+                .message = std::move(message),
+                .evidence = {std::move(why)},
+                .path = file.path};
     if (file.route == LoadedFile::Route::preload) {
         fault.remedy = EditVariable{.names = {"LD_PRELOAD"}, .entry = file.path};
     } else if (file.route == LoadedFile::Route::library_path) {
@@ -101,13 +107,16 @@ Judgement judge_found_driver(const DriverLibrary& library, const Target& target)
     for (const auto& gpu : target.gpus) {
         const auto& driver = target.driver_of(gpu);
         if (!driver || driver->version == library.version) continue;
-        const auto message = fmt::format("{} driver {}, and is of driver {}", place, driver->version.str(), library.version.str());
+        const auto message =
+            fmt::format("{} driver {}, and is of driver {}", place, driver->version.str(), library.version.str());
         if (works_over(library, gpu, *driver)) {
             if (!is_sure) continue;
             const bool is_supported = takes_forward_compatibility(gpu.name).has_value();
             judgement.add({is_supported ? Weight::note : Weight::warning,
-                           {.message = message, .evidence = {"that is forward compatibility, which only data-centre GPUs are sure to take"},
-                            .path = library.file.path, .gpu = gpu.label()}});
+                           {.message = message,
+                            .evidence = {"that is forward compatibility, which only data-centre GPUs are sure to take"},
+                            .path = library.file.path,
+                            .gpu = gpu.label()}});
             continue;
         }
         // Of a driver that is known only by its branch, this may be the very version.
@@ -128,24 +137,27 @@ Judgement judge_with_spare_compat(const ImageFacts& image, const Target& target,
         const auto helped = judge_packages(through(compat, target));
         if (helped.verdict() < judgement.verdict()) {
             if (!image.is_run_by_apptainer) judgement = helped;
-            const auto* state = image.is_run_by_apptainer ? "Apptainer does not turn it on"
-                                                          : "NVIDIA's container toolkit turns it on, but some releases do not";
-            judgement.add({Weight::warning,
-                           {.cause = Cause::driver_too_old,
-                            .message = fmt::format("the image needs its cuda-compat {} over this driver", compat.version.str()),
-                            .evidence = {state},
-                            .remedy = ExtendLibraryPath{.folders = {folder}},
-                            .path = compat.file.path}});
+            const auto* state = image.is_run_by_apptainer
+                                    ? "Apptainer does not turn it on"
+                                    : "NVIDIA's container toolkit turns it on, but some releases do not";
+            judgement.add(
+                {Weight::warning,
+                 {.cause = Cause::driver_too_old,
+                  .message = fmt::format("the image needs its cuda-compat {} over this driver", compat.version.str()),
+                  .evidence = {state},
+                  .remedy = ExtendLibraryPath{.folders = {folder}},
+                  .path = compat.file.path}});
         }
     }
     for (const auto& gpu : target.gpus) {
         const auto& driver = target.driver_of(gpu);
-        if (image.is_run_by_apptainer || !driver || !is_newer_than(compat, *driver) || !lists_branch_of(compat, *driver) ||
-            works_over(compat, gpu, *driver))
+        if (image.is_run_by_apptainer || !driver || !is_newer_than(compat, *driver) ||
+            !lists_branch_of(compat, *driver) || works_over(compat, gpu, *driver))
             continue;
         judgement.add({Weight::warning,
                        {.cause = Cause::library_shadowed,
-                        .message = fmt::format("the container toolkit may put {} in place of the host's driver", compat.file.path),
+                        .message = fmt::format("the container toolkit may put {} in place of the host's driver",
+                                               compat.file.path),
                         .evidence = {why_it_fails(compat, gpu, *driver)},
                         .remedy = Advice{fmt::format("remove {} from the image", folder)},
                         .path = compat.file.path,
@@ -163,7 +175,8 @@ Judgement judge_settings(const ImageFacts& image, const Target& target) {
                         .remedy = Advice{"build it on a base with glibc, such as Debian or Ubuntu"},
                         .is_headline = true}});
     }
-    if (image.variables.contains("CUDA_VISIBLE_DEVICES") && hides_every_gpu(image.variables.at("CUDA_VISIBLE_DEVICES"))) {
+    if (image.variables.contains("CUDA_VISIBLE_DEVICES") &&
+        hides_every_gpu(image.variables.at("CUDA_VISIBLE_DEVICES"))) {
         judgement.add({Weight::fails,
                        {.cause = Cause::gpu_not_visible,
                         .message = "the container's CUDA_VISIBLE_DEVICES hides every GPU",

@@ -47,7 +47,8 @@ Judgement allowing_for_labels(const Strings& labels, const Target& target, const
     Judgement result;
     for (const auto& finding : judgement.findings)
         result.add({may_pick_good_nodes ? std::min(finding.weight(), Weight::unknown) : finding.weight(), finding});
-    result.add({Weight::note, {.message = "the fleet's profile does not say which nodes have the label " + in_prose(labels)}});
+    result.add(
+        {Weight::note, {.message = "the fleet's profile does not say which nodes have the label " + in_prose(labels)}});
     return result;
 }
 

@@ -61,7 +61,9 @@ def torch_root(root):
     folders = {Path(os.__file__).parent, Path(sysconfig.get_path("purelib"))}
     for folder in sorted(folders):
         shutil.copytree(folder, root / folder.relative_to("/"), symlinks=True, dirs_exist_ok=True)
-    modules = [path for folder in folders for path in (*folder.glob("lib-dynload/*.so"), *folder.glob("torch/lib/*.so"))]
+    modules = [
+        path for folder in folders for path in (*folder.glob("lib-dynload/*.so"), *folder.glob("torch/lib/*.so"))
+    ]
     outside = {path for path in needed_by(python, *modules) if not any(map(path.is_relative_to, folders))}
     copy_in(root, {python, *(path for path in outside if "libcuda.so" not in path.name)})
     if sys.prefix != sys.base_prefix:
@@ -89,12 +91,20 @@ def run_in(root, env, command):
     driver = [path for pattern in ("libcuda.so*", "libnvidia-*") for path in libcuda().parent.glob(pattern)]
     mounts = [{"destination": "/proc", "type": "proc", "source": "proc"}]
     mounts += [{"destination": path, "source": path, "options": ["rbind"]} for path in ("/dev", "/sys")]
-    mounts += [{"destination": f"{DRIVER_FOLDER}/{path.name}", "source": str(path.resolve()), "options": ["bind", "ro"]} for path in driver]
-    linux = {"namespaces": [{"type": "mount"}, {"type": "pid"}], "resources": {"devices": [{"allow": True, "access": "rwm"}]}}
+    mounts += [
+        {"destination": f"{DRIVER_FOLDER}/{path.name}", "source": str(path.resolve()), "options": ["bind", "ro"]}
+        for path in driver
+    ]
+    linux = {
+        "namespaces": [{"type": "mount"}, {"type": "pid"}],
+        "resources": {"devices": [{"allow": True, "access": "rwm"}]},
+    }
     process = {"args": command, "env": env, "cwd": "/"}
     spec = {"ociVersion": "1.0.2", "root": {"path": str(root)}, "process": process, "mounts": mounts, "linux": linux}
     (root.parent / "config.json").write_text(json.dumps(spec))
-    return subprocess.run(["runc", "run", "--no-pivot", "--bundle", root.parent, "bench"], capture_output=True, text=True)
+    return subprocess.run(
+        ["runc", "run", "--no-pivot", "--bundle", root.parent, "bench"], capture_output=True, text=True
+    )
 
 
 def compare(what, root, command, library_path=""):

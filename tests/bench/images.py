@@ -66,7 +66,9 @@ def make_archive(path, tars, packing):
     rootfs = {"type": "layers", "diff_ids": [f"sha256:{sha256(tar)}" for tar in tars]}
     config = {"architecture": "amd64", "os": "linux", "config": {"Env": [ENV]}, "rootfs": rootfs}
     (layout / "config.json").write_text(json.dumps(config))
-    (layout / "manifest.json").write_text(json.dumps([{"Config": "config.json", "RepoTags": ["bench:1"], "Layers": layers}]))
+    (layout / "manifest.json").write_text(
+        json.dumps([{"Config": "config.json", "RepoTags": ["bench:1"], "Layers": layers}])
+    )
     call("tar", "-C", layout, "-cf", path, "blobs", "config.json", "manifest.json")
     shutil.rmtree(layout)
 

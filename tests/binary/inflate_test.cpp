@@ -36,7 +36,8 @@ TEST_CASE("both inflaters give the text back, and refuse it when cut short or co
 
 TEST_CASE("both inflaters read every member of a gzip file, and check its sum") {
     const auto member = [](const std::string& text) {
-        const auto sum = static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+        const auto sum =
+            static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
         const auto size = static_cast<std::uint32_t>(text.size());
         return fmt::format("\x1f\x8b\x08{}{}{}{}", std::string(7, '\0'), deflated(text), bytes_of(sum), bytes_of(size));
     };

@@ -70,7 +70,8 @@ TEST_CASE("a plan's commands are joined so that a failed one stops the rest") {
     Contents contents{.target = recipe_lock("2.0").target};
     contents.steps = {{.program = {"pip", "install"}, .packages = {"blaze"}},
                       {.program = {"pip", "install"}, .packages = {"arrays<2"}}};
-    CHECK(contains(recipe_text(contents), "\nRUN pip install --no-cache-dir blaze \\\n    && pip install --no-cache-dir 'arrays<2'\n"));
+    CHECK(contains(recipe_text(contents),
+                   "\nRUN pip install --no-cache-dir blaze \\\n    && pip install --no-cache-dir 'arrays<2'\n"));
 }
 
 TEST_CASE("what a build cannot reach or quote is refused") {

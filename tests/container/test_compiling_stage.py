@@ -5,8 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-
 from container.test_project import BACKEND, TARGET, package
+
 from support.binaries import KERNEL, tool
 from support.images import told
 from support.loopback import configure_site, write
@@ -56,7 +56,9 @@ def import_toolkit(docker, prefix, text, folder):
 
 
 def inspected(envresolve, docker, image):
-    libraries = envresolve.json("inspect", f"docker-daemon:{image}", env=docker.env, code=None, timeout=600)["libraries"]
+    libraries = envresolve.json("inspect", f"docker-daemon:{image}", env=docker.env, code=None, timeout=600)[
+        "libraries"
+    ]
     return {library["path"].split("-packages/")[1]: list(library["sass"]) for library in libraries}
 
 
@@ -89,7 +91,9 @@ def test_a_real_op_is_compiled_against_real_torch(envresolve, docker, tmp_path):
     write(project / "setup.py", REAL_SETUP)
     write(project / "ops.cu", REAL_OP)
     # The build reaches the index as this machine does.
-    base = write(tmp_path / "base/Dockerfile", f"FROM {docker.base}\nRUN apt-get update && apt-get install -y python3-dev\n")
+    base = write(
+        tmp_path / "base/Dockerfile", f"FROM {docker.base}\nRUN apt-get update && apt-get install -y python3-dev\n"
+    )
     shutil.copy("/etc/ssl/certs/ca-certificates.crt", base.parent)
     write(base, base.read_text() + "COPY ca-certificates.crt /\nENV PIP_CERT=/ca-certificates.crt\n")
     docker.build("localhost/with-headers", base.parent)

@@ -23,7 +23,11 @@ START = f"RUN python3 -m venv --without-pip /opt/env\nENV PATH=/opt/env/bin:$PAT
 IMAGES = {
     "deleted": (f"{START}RUN rm -r {SITE}/torch*", [], ["unknown"]),
     "replaced": (f"{START}RUN rm -r {SITE}/torch*\nCOPY new {SITE}", ["torch"], []),
-    "opaque": (f"{START}COPY ops /ops\nRUN rm -r {SITE} && mkdir {SITE} && cp -r /ops/. {SITE}", ["ops"], ["library-missing"]),
+    "opaque": (
+        f"{START}COPY ops /ops\nRUN rm -r {SITE} && mkdir {SITE} && cp -r /ops/. {SITE}",
+        ["ops"],
+        ["library-missing"],
+    ),
     "linked": (
         f"{START}COPY ops {SITE}\nCOPY system /opt/cuda-12\n"
         f"RUN mv {SITE}/torch /srv && ln -s /srv/torch {SITE}/torch && ln -s /opt/cuda-12 /usr/local/cuda"
@@ -108,7 +112,9 @@ def test_apptainers_image(envresolve, podman, context):
         pytest.skip("needs apptainer")
 
     def apptainer(*arguments):
-        return subprocess.run(["apptainer", *map(str, arguments)], env=os.environ | podman.env, capture_output=True, text=True)
+        return subprocess.run(
+            ["apptainer", *map(str, arguments)], env=os.environ | podman.env, capture_output=True, text=True
+        )
 
     definition = f"""Bootstrap: docker-archive
 From: {podman.archive}
@@ -122,9 +128,13 @@ From: {podman.archive}
     export PATH=/opt/env/bin:$PATH LD_LIBRARY_PATH="$TOOLKIT/lib64"
 """
     sif = context.parent / "app.sif"
-    built = apptainer("build", "--mksquashfs-args=-Xcompression-level 1", sif, write(context.parent / "app.def", definition))
+    built = apptainer(
+        "build", "--mksquashfs-args=-Xcompression-level 1", sif, write(context.parent / "app.def", definition)
+    )
     assert built.returncode == 0, built.stderr
-    run = apptainer("exec", "--cleanenv", "--no-home", "--bind", f"{BUILD}:/mnt", sif, "/mnt/envresolve", "check", "--json", *TARGET)
+    run = apptainer(
+        "exec", "--cleanenv", "--no-home", "--bind", f"{BUILD}:/mnt", sif, "/mnt/envresolve", "check", "--json", *TARGET
+    )
     within = json.loads(run.stdout)
     assert causes(within) == ["arch-too-new", "arch-too-new"]
     agree(envresolve.json("check", sif, *TARGET, code=1), within)

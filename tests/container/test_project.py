@@ -11,8 +11,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
 from container.test_dockerfile import instructions, lint
+
 from support.binaries import library
 from support.images import Image, digest
 from support.loopback import loopback_only, write  # noqa: F401
@@ -139,7 +139,9 @@ def test_requirements_with_a_repository_get_git_and_a_plain_script_is_started(en
     shutil.rmtree(project)
     write(project / "requirements.txt", f"torch\nremote @ git+{index.root}/remote.git\n")
     write(project / "main.py", "import remote, torch; print('ran')")
-    base = write(envresolve.folder / "base/Dockerfile", f"FROM {docker.base}\nENV PIP_NO_PARTIAL_CLONE_FOR_BROKEN_GIT_SERVER=1\n")
+    base = write(
+        envresolve.folder / "base/Dockerfile", f"FROM {docker.base}\nENV PIP_NO_PARTIAL_CLONE_FOR_BROKEN_GIT_SERVER=1\n"
+    )
     docker.build("localhost/plain-git", base.parent)
     write_dockerfile(envresolve, index, project, "--base-image", "localhost/plain-git")
     assert docker("run", "--rm", docker.build("plain", project)) == "ran\n"
@@ -147,15 +149,31 @@ def test_requirements_with_a_repository_get_git_and_a_plain_script_is_started(en
 
 def test_the_conda_form(envresolve, index, project, docker):
     files = {"lib/libgpumath.so": library("sm_80")}
-    for name, build, content in (("python", "0", {"a": b"x"}), ("pip", "0", {"b": b"x"}), ("gpumath", "cuda126_0", files)):
+    for name, build, content in (
+        ("python", "0", {"a": b"x"}),
+        ("pip", "0", {"b": b"x"}),
+        ("gpumath", "cuda126_0", files),
+    ):
         record = conda_record(name, "3.11.0", build)
         index.add_conda(record, conda_package(record, content))
     shutil.rmtree(project)
     write(project / "environment.yml", "channels: [conda-forge]\ndependencies: [python=3.11, gpumath]\n")
-    base = write(envresolve.folder / "base/Dockerfile", f'FROM {docker.base}\nCOPY micromamba /usr/local/bin/\nENTRYPOINT ["false"]\n')
+    base = write(
+        envresolve.folder / "base/Dockerfile",
+        f'FROM {docker.base}\nCOPY micromamba /usr/local/bin/\nENTRYPOINT ["false"]\n',
+    )
     shutil.copy(Path(shutil.which("micromamba")).resolve(), base.parent)
     docker.build("localhost/mamba", base.parent)
-    call = ("dockerfile", "--project", project, *TARGET, "--base-image", "localhost/mamba", "-o", project / "Dockerfile")
+    call = (
+        "dockerfile",
+        "--project",
+        project,
+        *TARGET,
+        "--base-image",
+        "localhost/mamba",
+        "-o",
+        project / "Dockerfile",
+    )
     # A conda package that the catalogue lacks is read only once it is downloaded.
     lint(envresolve.json(*call, code=3)["text"])
     answer = docker("run", "--rm", docker.build("conda", project), "envresolve", "check", "--json", "--gpu", "A100")
@@ -181,7 +199,9 @@ def test_apptainer_builds_the_project(envresolve, index, project, podman):
     envresolve("dockerfile", "--project", project, *TARGET, *flags)
 
     def apptainer(*arguments):
-        return subprocess.check_output(["apptainer", *arguments], cwd=envresolve.folder, env=os.environ | podman.env, text=True)
+        return subprocess.check_output(
+            ["apptainer", *arguments], cwd=envresolve.folder, env=os.environ | podman.env, text=True
+        )
 
     apptainer("build", "--sandbox", "built", project / "app.def")
     assert apptainer("run", "built", "torch", "app") == "9.0.0 1.0\n"
@@ -235,7 +255,10 @@ def test_check_tells_a_stale_file_and_writes_nothing(envresolve, index, project)
 
 
 def test_check_needs_a_file_that_names_its_command(envresolve):
-    assert "which command" in envresolve("dockerfile", "--check", write(envresolve.folder / "D", "FROM x\n"), code=2).stderr
+    assert (
+        "which command"
+        in envresolve("dockerfile", "--check", write(envresolve.folder / "D", "FROM x\n"), code=2).stderr
+    )
     envresolve("dockerfile", "--check", "absent", code=2)
     hostile = write(envresolve.folder / "H", "# Made by:   touch ran; envresolve dockerfile $(touch ran) --offline\n")
     envresolve("dockerfile", "--check", hostile, code=2)

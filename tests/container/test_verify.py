@@ -44,9 +44,16 @@ def test_podman_builds_once_checks_inside_and_leaves_no_container(envresolve, po
 # The driver makes each a new image. The PATH's own client may be a newer one, without the plug-in for BuildKit.
 @pytest.mark.parametrize(
     ("env", "driver_version"),
-    [({}, "580"), ({"DOCKER_BUILDKIT": "1"}, "575"), ({"DOCKER_BUILDKIT": "0"}, "570"), ({"PATH": os.environ["PATH"]}, "565")],
+    [
+        ({}, "580"),
+        ({"DOCKER_BUILDKIT": "1"}, "575"),
+        ({"DOCKER_BUILDKIT": "0"}, "570"),
+        ({"PATH": os.environ["PATH"]}, "565"),
+    ],
 )
-def test_docker_builds_and_checks_inside_with_or_without_buildkit(envresolve, docker, request_flags, env, driver_version):
+def test_docker_builds_and_checks_inside_with_or_without_buildkit(
+    envresolve, docker, request_flags, env, driver_version
+):
     verify = ("verify", *request_flags, "--driver", driver_version, "--engine", "docker", "--base-image", docker.base)
     report = envresolve.json(*verify, env=docker.env | env, code=3, timeout=600)
     assert (chosen(report), report["static_verdict"], report["built"]) == ({"torch": "9.0.0 cu126"}, "native", True)
@@ -54,16 +61,16 @@ def test_docker_builds_and_checks_inside_with_or_without_buildkit(envresolve, do
 
 
 def test_podman_builds_the_form_that_fetches_from_the_index(envresolve, podman, request_flags):
-    envresolve("dockerfile", *request_flags, "--python", "3.11", "--base-image", podman.base, "-o", "context/Dockerfile")
+    envresolve(
+        "dockerfile", *request_flags, "--python", "3.11", "--base-image", podman.base, "-o", "context/Dockerfile"
+    )
     podman("build", "--network=host", "--tag", "fetched", envresolve.folder / "context")
     assert podman("run", "--rm", "fetched", "python", "-c", "import torch.version as v; print(v.cuda)") == "12.6\n"
 
 
 def test_ctrl_c_during_the_build_leaves_no_container(envresolve, index, podman, request_flags):
     verify = ("verify", *request_flags, "--driver", "570", "--engine", "podman", "--base-image", podman.base)
-    podman(
-        "rmi", "--force", *{*podman("images", "--quiet", "--filter", f"since={podman.base}").split(), "--ignore"}
-    )
+    podman("rmi", "--force", *{*podman("images", "--quiet", "--filter", f"since={podman.base}").split(), "--ignore"})
     process = envresolve.start(*verify, env=podman.env)
     while "working-container" not in podman("ps", "--all", "--external") and process.poll() is None:
         time.sleep(0.1)

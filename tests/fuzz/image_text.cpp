@@ -11,7 +11,8 @@ void envresolve::fuzz(std::string_view input) {
         expect(!contains(reference->repository, "/../") && !contains(reference->str(), " "), "a name stays in its URL");
     }
     image::parse_challenge(input);
-    meets_requirement({.driver = {DriverVersion(535, 104)}, .capability = Capability{8, 0}, .brands = {"tesla"}}, input);
+    meets_requirement({.driver = {DriverVersion(535, 104)}, .capability = Capability{8, 0}, .brands = {"tesla"}},
+                      input);
     const auto document = parse_json(input);
     accepted([&] { image::configuration_of(document); });
     image::read_manifest(document, Platform::linux_x86_64, [&](const std::string&) { return std::string(input); });

@@ -103,7 +103,11 @@ def image_archives():
 
     image = Image(short(small_root()), short({"env/.wh.copy": "", "etc/.wh..wh..opq": ""}))
     # A layer that has no digest can be changed without being refused for that.
-    loose = {"0" * 64: short(small_root()), "c": "{}", "manifest.json": json.dumps([{"Config": "c", "Layers": ["0" * 64]}])}
+    loose = {
+        "0" * 64: short(small_root()),
+        "c": "{}",
+        "manifest.json": json.dumps([{"Config": "c", "Layers": ["0" * 64]}]),
+    }
     return [short(small_root()), short(loose), gzip.compress(short(loose)), short(image.oci_files())]
 
 

@@ -31,7 +31,8 @@ TEST_CASE("an image's name is completed as Docker completes it") {
 }
 
 TEST_CASE("a challenge's values may hold commas") {
-    const std::map<std::string, std::string> expected{{"", "bearer"}, {"realm", "https://a/?b=c"}, {"scope", "d,e"}, {"f", "g"}};
+    const std::map<std::string, std::string> expected{
+        {"", "bearer"}, {"realm", "https://a/?b=c"}, {"scope", "d,e"}, {"f", "g"}};
     CHECK(parse_challenge(R"(Bearer Realm="https://a/?b=c", scope="d,e",f=g)") == expected);
 }
 
@@ -93,7 +94,8 @@ TEST_CASE("a stream that is read ahead gives the same bytes, and may be left at 
 
 TEST_CASE("an engine's options are told from its image and command") {
     const auto docker = fleet::container_of_call(
-        Strings{"docker", "run", "-it", "--rm", "-v", "a:b", "--gpus", "all", "-e", "A=b", "app:1", "python", "-u"}, {});
+        Strings{"docker", "run", "-it", "--rm", "-v", "a:b", "--gpus", "all", "-e", "A=b", "app:1", "python", "-u"},
+        {});
     REQUIRE(docker);
     CHECK(docker->image == "app:1");
     CHECK(docker->arguments == Strings{"python", "-u"});

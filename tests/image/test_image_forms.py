@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import struct
 import time
 
 import pytest
@@ -10,7 +11,21 @@ import zstandard
 
 from support.binaries import library, nvcc_library
 from support.environments import linked_to, named_library
-from support.images import FOLDER, FORMS, LAYERED_FORMS, SITE, Image, Link, index_of, installed, layer, python, told, torch, unpack
+from support.images import (
+    FOLDER,
+    FORMS,
+    LAYERED_FORMS,
+    SITE,
+    Image,
+    Link,
+    index_of,
+    installed,
+    layer,
+    python,
+    told,
+    torch,
+    unpack,
+)
 from support.packages import wheel
 from support.program import causes, chosen
 
@@ -23,7 +38,11 @@ def varied_packages(folder):
     gone = ("libgone.so.1", named_library("libgone.so.1"))
     opener = '#include <dlfcn.h>\nvoid* f() { return dlopen("libcudart.so.12", RTLD_NOW); }'
     return installed(
-        wheel("real", "1.0", {"real/_C.so": nvcc_library("sm_75 compute_75", "-Xcompiler=-static-libstdc++,-static-libgcc")}),
+        wheel(
+            "real",
+            "1.0",
+            {"real/_C.so": nvcc_library("sm_75 compute_75", "-Xcompiler=-static-libstdc++,-static-libgcc")},
+        ),
         wheel("linked", "1.0", {"linked/_C.so": library("sm_80 sm_90", options=linked_to(folder, gone=gone))}),
         wheel("opener", "1.0", {"opener/_C.so": library("sm_80 sm_90", source=opener, options=["-ldl"])}),
         wheel("packed", "1.0", {"packed/_C.so": library(rodata=b"\0" * 8), "packed/big.bin": os.urandom(300_000)}),
@@ -92,6 +111,16 @@ def test_a_layer_may_be_compressed_in_several_parts(envresolve, tmp_path, pack):
     image = Image(python() | torch())
     image.layers = [b"".join(pack(image.tars[0][at : at + 3000]) for at in range(0, len(image.tars[0]), 3000))]
     assert chosen(envresolve.json("check", image.save(tmp_path), *A100)) == {"torch": "2.7.1 cu126"}
+
+
+def test_section_names_are_found_far_before_the_section_table(envresolve, tmp_path):
+    """lld puts the static symbols' names between them."""
+    whole = library("sm_90", rodata=bytes(200_000))
+    [table] = struct.unpack_from("<Q", whole, 40)
+    filler = bytes(60 << 20)
+    moved = whole[:40] + struct.pack("<Q", table + len(filler)) + whole[48:table] + filler + whole[table:]
+    image = Image(python() | installed(wheel("far", "1.0", {"far/_C.so": moved})), packing="zstd")
+    assert list(chosen(envresolve.json("check", image.save(tmp_path), *H100))) == ["far"]
 
 
 def test_one_of_several_images_is_named_by_its_tag(envresolve, tmp_path):

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-
 from fleet.profiles import kind, save_fleet
+
 from support.images import SITE, Image, Link, Program, layer, python, torch, unpack
 from support.loopback import write
 from support.program import causes

@@ -4,9 +4,9 @@ import json
 import struct
 
 import pytest
-
 from fleet.profiles import kind, save_fleet
-from support.binaries import library, nvcc, gencode
+
+from support.binaries import gencode, library, nvcc
 from support.environments import linked_to, named_library
 from support.images import SITE, Image, Link, Program, installed, python, torch
 from support.packages import wheel
@@ -35,9 +35,13 @@ def program(targets):
 def compat(version, branches=None):
     note = json.dumps({"Format": 1, "Driver": branches}).encode() + b"\0"
     content = struct.pack("<III", 19, len(note), 0) + b"NVIDIA Corporation\0\0" + note
-    source = f'asm(".pushsection .note.cuda.fwd_compatibility,\\"\\"\\n.byte {",".join(map(str, content))}\\n.popsection");'
+    source = (
+        f'asm(".pushsection .note.cuda.fwd_compatibility,\\"\\"\\n.byte {",".join(map(str, content))}\\n.popsection");'
+    )
     return {
-        f"usr/local/cuda-13.0/compat/libcuda.so.{version}": named_library("libcuda.so.1", source=source if branches else ""),
+        f"usr/local/cuda-13.0/compat/libcuda.so.{version}": named_library(
+            "libcuda.so.1", source=source if branches else ""
+        ),
         "usr/local/cuda-13.0/compat/libcuda.so.1": Link(f"libcuda.so.{version}"),
         "usr/local/cuda": Link("/usr/local/cuda-13.0"),
     }
@@ -70,7 +74,9 @@ def test_musl_and_other_processors_fail(check):
         assert "--platform linux/amd64" in report["findings"][0]["fix"]
     shell = bytearray(library())
     shell[18:20] = struct.pack("<H", 183)
-    assert causes(check(Image(python() | torch() | {"bin/sh": bytes(shell)}), form="root", code=1)) == ["platform-mismatch"]
+    assert causes(check(Image(python() | torch() | {"bin/sh": bytes(shell)}), form="root", code=1)) == [
+        "platform-mismatch"
+    ]
 
 
 @pytest.mark.parametrize("form", ["oci-archive", "docker-archive", "squashfs.gzip"])
@@ -114,7 +120,9 @@ def test_cuda_libraries_from_the_system_are_judged(check, tmp_path):
     from_apt = {"usr/local/cuda/lib64/libcublas.so.12": blas[1]}
     site = "usr/local/lib/python3.12/site-packages"
     main = {"torch/lib/libtorch_cuda.so": library("sm_80 sm_90", options=linked_to(tmp_path, blas=blas))}
-    files = {"usr/local/bin/python3.12": Program(""), "usr/local/bin/python3": Link("python3.12")} | torch(site=site, files=main)
+    files = {"usr/local/bin/python3.12": Program(""), "usr/local/bin/python3": Link("python3.12")} | torch(
+        site=site, files=main
+    )
     image = Image(files | from_apt, env=["LD_LIBRARY_PATH=/usr/local/cuda/lib64"])
     check(image)
     [finding] = [one for one in check(image, "H100", code=1)["findings"] if one["severity"] == "error"]

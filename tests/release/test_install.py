@@ -92,6 +92,8 @@ def test_the_tarball_runs_where_it_is_unpacked_and_credits_what_it_carries(dist,
     assert_works(prefix)
     credited = re.findall(r"^==== (\S+)", (prefix / "share/doc/envresolve/third-party.txt").read_text(), re.MULTILINE)
     assert {"libcurl", "libarchive", "isa-l", "krb5", "cli11", "nlohmann_json", "inja", "rapidjson"} <= set(credited)
+    assert "squashfuse" in credited
+    assert "lzo" not in credited
 
 
 def test_cmake_installs_it(tmp_path, assert_works):

@@ -115,7 +115,9 @@ class RealRegistry:
             self.host = f"127.0.0.1:{free.getsockname()[1]}"
         self.certificate = folder / "ca.crt"
         request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-        subprocess.run([*request.split(), "-keyout", folder / "key", "-out", self.certificate], check=True, capture_output=True)
+        subprocess.run(
+            [*request.split(), "-keyout", folder / "key", "-out", self.certificate], check=True, capture_output=True
+        )
         subprocess.run(["htpasswd", "-cbBC4", folder / "users", USER, PASSWORD], check=True, capture_output=True)
         settings = {
             "version": "0.1",

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "catalog.hpp"
 #include "environment/survey.hpp"
 #include "image/image_system.hpp"
-#include "catalog.hpp"
 #include "target.hpp"
 
 namespace envresolve {
