@@ -91,10 +91,11 @@ os::ProcessResult Engine::build(const std::string& image, const std::string& tex
     }
     const auto before = is_podman() ? list_all_containers() : "";
     // Before Docker 23, BuildKit must be asked for.
-    auto result =
-        os::run_interruptibly({"env", options.can_mount ? "DOCKER_BUILDKIT=1" : "DOCKER_BUILDKIT=0", name_, "build",
-                               "--force-rm", "--tag", image, "--file", file, fs::absolute(options.wheelhouse)},
-                              6h);
+    Strings call{"env", options.can_mount ? "DOCKER_BUILDKIT=1" : "DOCKER_BUILDKIT=0", name_, "build", "--force-rm"};
+    // A site's daemon may have no bridge.
+    if (is_docker() && !options.fetches_compilers) call.emplace_back("--network=none");
+    append(call, {"--tag", image, "--file", file, fs::absolute(options.wheelhouse)});
+    auto result = os::run_interruptibly(call, 6h);
     if (result.timed_out && is_podman()) remove_working_containers(before, result.out, options.base.name);
     return result;
 }

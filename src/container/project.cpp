@@ -41,7 +41,7 @@ Strings scripts_of(const fs::path& folder, const install::Manifest& pyproject) {
 Strings entry_point_of(const Project& project, const std::string& name, const install::Manifest& pyproject) {
     const auto& folder = project.folder;
     if (project.is_package) {
-        const auto scripts = scripts_of(folder, pyproject);
+        auto scripts = scripts_of(folder, pyproject);
         const auto own =
             std::ranges::find(scripts, name, [](const std::string& script) { return normal_name(script); });
         if (own != scripts.end()) return {*own};

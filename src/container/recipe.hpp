@@ -11,12 +11,13 @@ enum class ContainerFormat { docker, apptainer };
 struct RecipeOptions {
     ContainerFormat format = ContainerFormat::docker;
     BaseImage base;
-    fs::path wheelhouse;    ///< If set, everything is installed from this folder, with no network.
-    bool can_mount = true;  ///< Else the wheelhouse is copied in, for Docker's legacy builder.
-    std::string command;    ///< The one that makes this file; empty to name none.
-    fs::path file;          ///< Absolute; empty if the text goes elsewhere.
-    fs::path hash_list;     ///< If set, the hashes are in this absolute file, and not in the text.
-    fs::path preflight;     ///< If set, the absolute folder with a copy of envresolve.
+    fs::path wheelhouse;             ///< If set, everything is installed from this folder, with no network.
+    bool can_mount = true;           ///< Else the wheelhouse is copied in, for Docker's legacy builder.
+    bool fetches_compilers = false;  ///< So that even a build from a wheelhouse needs the network.
+    std::string command;             ///< The one that makes this file; empty to name none.
+    fs::path file;                   ///< Absolute; empty if the text goes elsewhere.
+    fs::path hash_list;              ///< If set, the hashes are in this absolute file, and not in the text.
+    fs::path preflight;              ///< If set, the absolute folder with a copy of envresolve.
 };
 
 struct RecipeText {

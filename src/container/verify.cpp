@@ -51,6 +51,7 @@ public:
         auto contents = contents_of(*lock, context_.catalog);
         add_users_files(contents, std::nullopt, {});
         options.can_mount = engine.can_mount();
+        options.fetches_compilers = toolkit_needed_by(contents).has_value();
         const auto text = container_file(contents, options, context_.catalog).text;
         return try_recipe(engine, text, options, setting_for(job.target()));
     }

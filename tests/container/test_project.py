@@ -163,14 +163,14 @@ def test_the_conda_form(envresolve, index, project, docker):
         f'FROM {docker.base}\nCOPY micromamba /usr/local/bin/\nENTRYPOINT ["false"]\n',
     )
     shutil.copy(Path(shutil.which("micromamba")).resolve(), base.parent)
-    docker.build("localhost/mamba", base.parent)
+    docker.build("localhost/mamba:1", base.parent)
     call = (
         "dockerfile",
         "--project",
         project,
         *TARGET,
         "--base-image",
-        "localhost/mamba",
+        "localhost/mamba:1",
         "-o",
         project / "Dockerfile",
     )

@@ -79,7 +79,8 @@ POD = """apiVersion: v1
 ---
 spec:
   nodeSelector: {nvidia.com/gpu.product: Tesla-T4}
-  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: []}]}}}
+  affinity:
+    nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: []}]}}
   containers: [{image: a, command: [b], env: [{name: C, value: d}], resources: {limits: {nvidia.com/gpu: 1}}}]
 """
 CONTAINER_CALLS = "apptainer exec --nv --env A=b c.sif d\nsrun --container-image=a#b c\ndocker run -e A=b --rm c d\n"

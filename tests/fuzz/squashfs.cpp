@@ -1,6 +1,7 @@
 // A SIF or a bare squashfs, with the scripts that give its variables.
 #include "image/flat_image.hpp"
 #include "image/squash_tree.hpp"
+#include "os/files.hpp"
 #include "support/image_files.hpp"
 
 /// libsquashfuse is loaded before the inputs are confined.

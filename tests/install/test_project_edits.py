@@ -203,7 +203,8 @@ def test_the_other_commands_take_poetry_for_an_installer(envresolve, stocked):
     assert versions_in(envresolve.folder / ".venv")["torch"] == "9.0.0+cu126"
     for network in ((), ("--offline",)):
         text = envresolve("dockerfile", "torch", *request[1:], *network).stdout
-        assert ("pip install" in text, "poetry" in text.replace(str(envresolve.folder), "")) == (True, False)
+        steps = text[text.index("\nFROM") :]
+        assert ("pip install" in steps, "poetry" in steps) == (True, False)
 
 
 @pytest.fixture
