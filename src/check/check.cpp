@@ -131,7 +131,8 @@ Outcome check_environment(const Options& options, const context::Context& contex
                     .question = std::move(checked.question),
                     .variables = std::move(checked.variables),
                     .image = std::move(checked.image),
-                    .runs_on = std::move(checked.runs_on)};
+                    .runs_on = std::move(checked.runs_on),
+                    .image_user = std::move(checked.image_user)};
     if (outcome.files.python) outcome.target.python = outcome.files.python;
     outcome.judgement.add(outcome.files.judgement);
     if (lock && !outcome.prefix.empty())

@@ -40,10 +40,10 @@ struct Outcome {
     Variables variables;                ///< Those under which it was asked.
     std::shared_ptr<ImageCheck> image;  ///< Null unless the prefix is in an image.
     std::string runs_on;                ///< For an image that fails, what selects the fleet's nodes on which it runs.
+    std::string image_user;             ///< Whom the image runs as; empty for root.
     // `plan_fixes` sets these.
     std::optional<repair::RepairPlan> plan;
     std::string apply_command;
-    std::string image_user;  ///< Whom the image runs as, if its packages are to change.
 };
 
 /// Checks an environment on this machine, or an image.

@@ -124,11 +124,7 @@ private:
 
 void plan_fixes(Outcome& outcome, const context::Context& context) {
     outcome.plan = FixPlanning(outcome, context).run();
-    if (!outcome.image) {
-        outcome.apply_command = shell_line(call_to_apply(outcome, context.flags));
-    } else if (outcome.plan->packages) {
-        outcome.image_user = outcome.image->configuration().user;
-    }
+    if (!outcome.image) outcome.apply_command = shell_line(call_to_apply(outcome, context.flags));
 }
 
 }  // namespace envresolve::check

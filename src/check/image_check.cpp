@@ -59,6 +59,8 @@ public:
         for (auto& finding : judgement.findings) {
             if (finding.package.starts_with('/') && std::holds_alternative<ChooseAgain>(finding.remedy))
                 finding.remedy = advice_to_rebuild(finding, target, catalog_);
+            auto* advice = std::get_if<Advice>(&finding.remedy);
+            if (advice != nullptr && !system_.find_program("apt-get")) advice->debian_packages.clear();
         }
         if (!result) result.emplace();
         result->judgement = std::move(judgement);
@@ -98,6 +100,7 @@ Json image_entry_of(const Checked& checked) {
     entry["variables"] = checked.variables;
     put(entry, "glibc", checked.question.target.glibc);
     put(entry, "runs_on", checked.runs_on);
+    put(entry, "user", checked.image_user);
     return entry;
 }
 
@@ -109,7 +112,8 @@ Checked checked_from(const Json& entry, Question question) {
     return {.question = std::move(question),
             .variables = entry.at("variables").get<Variables>(),
             .files = static_result_from(entry),
-            .runs_on = text_field(entry, "runs_on")};
+            .runs_on = text_field(entry, "runs_on"),
+            .image_user = text_field(entry, "user")};
 }
 
 }  // namespace
@@ -188,6 +192,7 @@ Checked ImageCheck::check_anew(Question question, const std::vector<fleet::NodeK
         const auto is_refused = [](const UnreadFile& file) { return file.kind == UnreadFile::Kind::refused; };
         has_unread_files_ = std::ranges::any_of(surveyed.survey().set.links.value().unread, is_refused);
         Checked checked{.question = question, .variables = start.variables, .files = surveyed.judge(question.target)};
+        checked.image_user = configuration().user;
         checked.question.target = surveyed.inside(question.target);
         if (checked.files.judgement.verdict() > Verdict::jit) checked.runs_on = surveyed.selector_in(fleet);
         checked.files.judgement.add(remarks_on(start));

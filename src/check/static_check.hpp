@@ -37,6 +37,7 @@ struct Checked {
     StaticResult files;
     std::shared_ptr<ImageCheck> image;  ///< Null unless the files are an image's.
     std::string runs_on;                ///< For an image that fails, what selects the fleet's nodes on which it runs.
+    std::string image_user;             ///< Whom the image runs as; empty for root.
 };
 
 // For a cache.

@@ -4,6 +4,7 @@
 #include "container/staleness.hpp"
 #include "lock/records.hpp"
 #include "lock/writing.hpp"
+#include "request/lock_beside.hpp"
 #include "util/lists.hpp"
 #include "util/log.hpp"
 #include "verdict/outcomes.hpp"
@@ -103,6 +104,20 @@ void complete_flags(DockerfileFlags& flags) {
     if (!flags.project.empty() && job.lock_file.empty() && job.request.files.empty())
         job.request.files = {flags.project};
     job.keeps_projects_lock = true;
+    job.request.is_for_shipping = !flags.project.empty();
+}
+
+/// The project is installed without its dependencies, so its lock must hold them all.
+std::optional<lock::Refusal> refusal_of_stale_lock(const lock::Job& job, const DockerfileFlags& flags,
+                                                   const context::Context& context) {
+    if (flags.project.empty()) return std::nullopt;
+    const auto beyond = request::requirements_beyond_lock(job.request(), flags.job.request, job.target(), context);
+    if (beyond.empty()) return std::nullopt;
+    const auto finding =
+        verdict::observed_failure({.cause = Cause::package_mismatch,
+                                   .message = "the project's lock is stale: it does not give " + in_prose(beyond),
+                                   .remedy = Advice{"run `uv lock` or `poetry lock`"}});
+    return lock::Refusal{.target = job.target(), .judgement = {{finding}}};
 }
 
 /// With what was taken from this machine, so that the command gives the same file on any other.
@@ -150,11 +165,16 @@ lock::Outcome<ContainerFile> write_container_file(DockerfileFlags flags, const c
     auto job = lock::Job::open(flags.job, context);
     if (!job) return tl::unexpected(std::move(job.error()));
     check_recipe_output(flags, *job);
+    if (auto refusal = refusal_of_stale_lock(*job, flags, context)) return tl::unexpected(*std::move(refusal));
     if (project && project->extension) job->add_extension(*project->extension);
 
     auto choice = choose_with_base(*job, options.base, flags, Chooser(flags, context, show_progress), context);
     if (!choice) return tl::unexpected(std::move(choice.error()));
     auto& [contents, file] = *choice;
+    // A project's lock does not hold uv itself, and pip needs nothing that is not locked.
+    const bool is_whole_lock = contents.steps.empty() && !job->request().locked.empty();
+    if (is_whole_lock && contents.installer == Installer::uv && context.flags.installer.empty())
+        contents.installer = Installer::pip;
     if (lock::names_file(flags.output)) {
         file.path = flags.output;
         options.file =

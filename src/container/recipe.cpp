@@ -124,6 +124,11 @@ void add_application(Json& values, const Contents& contents, const RecipeOptions
     if (in_shell.back().ends_with(".py")) in_shell.back() = fs::path(contents.project_inside) / in_shell.back();
     values["runscript"] = shell_line(in_shell);
     values["preflight"] = options.preflight.empty() ? "" : source_path(options.preflight, contents, options);
+    // In the project's own folder, Docker copies it with the rest.
+    const bool comes_with_project =
+        project && options.preflight.parent_path() == project->folder && contents.project_inside == sources_inside;
+    values["copies_preflight"] = !comes_with_project;
+    values["preflight_inside"] = comes_with_project ? sources_inside / options.preflight.filename() : "/opt/envresolve";
     values["target_flags"] = checked(shell_line(contents.target.flags()));
 }
 

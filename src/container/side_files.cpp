@@ -2,6 +2,7 @@
 
 #include "container/recipe_text.hpp"
 #include "os/variables.hpp"
+#include "util/log.hpp"
 
 namespace envresolve::container {
 namespace {
@@ -60,6 +61,32 @@ std::string ignore_list(const Contents& contents) {
     return text;
 }
 
+/// By the last pattern that matches it or a folder above it. A star is taken to match slashes too.
+bool is_ignored(const fs::path& relative, const std::string& list) {
+    bool ignored = false;
+    for (const auto line : words(list, "\n")) {
+        auto pattern = trim(line);
+        const bool is_exception = consume(pattern, "!");
+        consume(pattern, "/");
+        consume(pattern, "**/");
+        if (pattern.ends_with('/')) pattern.remove_suffix(1);
+        if (glob_matches(pattern, relative.native()) || glob_matches(pattern, relative.begin()->native()))
+            ignored = !is_exception;
+    }
+    return ignored;
+}
+
+void warn_of_ignored_files(const std::vector<fs::path>& needed, const fs::path& context) {
+    const auto list = context / ".dockerignore";
+    if (!os::is_file(list)) return;
+    for (const auto& path : needed) {
+        const auto relative = path.lexically_relative(context);
+        if (is_ignored(relative, os::read_text_file(list)))
+            log(LogLevel::warning, "{0} seems to leave out {1}; add the line !{1}", fs::proximate(list).native(),
+                relative.native());
+    }
+}
+
 }  // namespace
 
 fs::path hash_list_beside(const fs::path& file, Installer installer) {
@@ -89,6 +116,7 @@ std::vector<fs::path> write_side_files(const RecipeText& recipe, const Contents&
     if (!recipe.hash_list.empty()) os::write_atomically(written.emplace_back(options.hash_list), recipe.hash_list);
     if (!options.preflight.empty()) write_preflight(written.emplace_back(options.preflight));
     if (!contents.project || options.format != ContainerFormat::docker) return written;
+    warn_of_ignored_files(written, contents.local_files.context);
     const auto list = ignore_list_for(contents, options);
     if (is_absent(list) && is_absent(contents.local_files.context / ".dockerignore"))
         os::write_atomically(written.emplace_back(list), ignore_list(contents));

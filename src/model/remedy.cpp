@@ -77,6 +77,7 @@ Json remedy_to_json(const Remedy& remedy) {
         object["or_newer"] = driver->or_newer;
     } else {
         put(object, "advice", wording_of(remedy));
+        if (const auto* advice = std::get_if<Advice>(&remedy)) put(object, "debian", advice->debian_packages);
     }
     return object;
 }
@@ -95,7 +96,8 @@ Remedy remedy_from_json(const Json& object) {
     if (object.contains("folders")) return ExtendLibraryPath{.folders = texts_field(object, "folders")};
     if (const auto or_newer = flag_field(object, "or_newer"))
         return ChangeDriver{.branch = static_cast<unsigned>(number_field(object, "driver")), .or_newer = *or_newer};
-    if (object.contains("advice")) return Advice{text_field(object, "advice")};
+    if (object.contains("advice"))
+        return Advice{.text = text_field(object, "advice"), .debian_packages = texts_field(object, "debian")};
     return {};
 }
 

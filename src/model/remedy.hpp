@@ -52,6 +52,7 @@ struct ChangeDriver {
 /// What only a person can do or decide.
 struct Advice {
     std::string text;
+    Strings debian_packages;  ///< Those that would do it, where an image's Dockerfile can install them.
     bool operator==(const Advice&) const = default;
 };
 

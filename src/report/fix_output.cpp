@@ -35,18 +35,18 @@ WordedStep worded(const repair::ManualStep& step) {
     return {.text = words};
 }
 
-WordedStep worded_for_image(const repair::ManualStep& step) {
+WordedStep worded_for_image(const repair::ManualStep& step, const std::string& user) {
     const bool has_command = !std::holds_alternative<std::monostate>(step.command);
-    const auto line = dockerfile_line_for(has_command ? step.command : step.remedy);
-    if (line.empty()) return worded(step);
-    return {.text = "add to its Dockerfile", .commands = {line}, .is_shell = false};
+    const auto lines = dockerfile_lines_for(has_command ? step.command : step.remedy, user);
+    if (lines.empty()) return worded(step);
+    return {.text = "add to its Dockerfile", .commands = lines, .is_shell = false};
 }
 
 WordedStep worded(const repair::PackageWork& work, const check::Outcome& outcome) {
     const auto changes = join(work.changes, "; ");
     if (!outcome.image) return {.text = changes, .commands = lines_of(work.steps), .is_automatic = work.can_be_applied};
     return {.text = changes + "; add to its Dockerfile",
-            .commands = dockerfile_lines_for(work.steps, outcome.image_user),
+            .commands = dockerfile_lines_for(Install{.steps = work.steps}, outcome.image_user),
             .is_shell = false};
 }
 
@@ -54,7 +54,7 @@ std::vector<WordedStep> worded(const check::Outcome& outcome) {
     const auto& plan = outcome.plan.value();
     std::vector<WordedStep> steps;
     const auto add_manual = [&](const repair::ManualStep& step) {
-        steps.push_back(outcome.image ? worded_for_image(step) : worded(step));
+        steps.push_back(outcome.image ? worded_for_image(step, outcome.image_user) : worded(step));
     };
     std::ranges::for_each(plan.first, add_manual);
     std::vector<repair::ManualStep> last;

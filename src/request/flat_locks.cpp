@@ -98,7 +98,7 @@ void read_pylock(Reading& reading, const Document& document, const fs::path& fil
     whole.declared = likely_declared(whole, reading.catalog);
 
     const auto lock_for = [&](const Strings& extras, Strings groups) {
-        append(groups, parts.default_groups);
+        groups = reading.selection.with_defaults(std::move(groups), parts.default_groups);
         const auto read = [&](const std::string& text) { return marker_given(text, extras, groups); };
         auto lock = whole;
         for (std::size_t i = 0; i < entries.size(); ++i)

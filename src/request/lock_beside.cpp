@@ -2,6 +2,7 @@
 
 #include "os/files.hpp"
 #include "request/manifest.hpp"
+#include "request/project_lock.hpp"
 #include "util/log.hpp"
 
 namespace envresolve::request {
@@ -54,6 +55,25 @@ std::optional<Request> read_lock_beside(const Request& declared, const RequestFl
         log(LogLevel::decision, "the lock is passed over: {}", error.what());
     }
     return std::nullopt;
+}
+
+Strings requirements_beyond_lock(const Request& lock, const RequestFlags& flags, const Target& target,
+                                 const context::Context& context) {
+    if (!lock.project_lock || lock.wants_conda()) return {};
+    const fs::path file = lock.project_lock->file;
+    const auto pyproject = path_from(folder_of(file), "pyproject.toml");
+    if (!has(words("uv.lock poetry.lock"), file.filename().native()) || !os::is_file(pyproject)) return {};
+    const auto declared = read_opened({open_input(pyproject)}, flags, context);
+    const auto locked = on_target(lock, target).locked;
+    Strings beyond;
+    for (const auto& requirement : declared.requirements) {
+        if (!requirement.applies(target.markers()) || !requirement.url.empty()) continue;
+        const auto held = locked.find(requirement.name);
+        const bool is_overridden = std::ranges::count(declared.overrides, requirement.name, &Requirement::name) > 0;
+        if (held == locked.end() || !(is_overridden || requirement.specifier.admits(held->second.version)))
+            add_unique(beyond, requirement.str());
+    }
+    return beyond;
 }
 
 }  // namespace envresolve::request

@@ -9,4 +9,9 @@ namespace envresolve::request {
 std::optional<Request> read_lock_beside(const Request& declared, const RequestFlags& flags, const Target& target,
                                         const context::Context& context);
 
+/// For a request that was read from a project's lock: what the pyproject.toml beside it requires, and the lock does not
+/// give on the target.
+Strings requirements_beyond_lock(const Request& lock, const RequestFlags& flags, const Target& target,
+                                 const context::Context& context);
+
 }  // namespace envresolve::request

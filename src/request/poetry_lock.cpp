@@ -210,7 +210,7 @@ private:
     }
 
     ProjectLock lock_for(const Strings& extras, Strings groups) const {
-        append(groups, project_.default_groups);
+        groups = reading_.selection.with_defaults(std::move(groups), project_.default_groups);
         groups.emplace_back("main");
         auto lock = lock_;
         lock.declared = has_project_ ? declared_names(project_) : likely_declared(lock, reading_.catalog);

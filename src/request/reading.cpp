@@ -134,7 +134,9 @@ Request read_opened(const std::vector<InputFile>& files, const RequestFlags& fla
     request.as_of = day_in(flags.as_of);
     Reading reading{.request = request,
                     .catalog = catalog,
-                    .selection = {.extras = names_in(flags.extras), .groups = names_in(flags.groups)}};
+                    .selection = {.extras = names_in(flags.extras),
+                                  .groups = names_in(flags.groups),
+                                  .is_for_shipping = flags.is_for_shipping}};
     if (request.project) {
         request.project->extras = reading.selection.extras;
         request.project->groups = reading.selection.groups;

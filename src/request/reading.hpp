@@ -18,6 +18,7 @@ struct RequestFlags {
     Strings ignored;
     std::string as_of;
     bool cpu = false;
+    bool is_for_shipping = false;  ///< A project's groups for development count only if they are asked for.
 
     bool is_given() const { return !requirements.empty() || !files.empty(); }
 };

@@ -133,6 +133,15 @@ void Selection::meet(const Manifest& manifest) {
     }
 }
 
+Strings Selection::with_defaults(Strings asked, const Strings& defaults) const {
+    static const auto for_development =
+        words("dev develop development test tests testing lint linting typing doc docs");
+    for (const auto& group : defaults) {
+        if (!is_for_shipping || !has(for_development, group)) asked.push_back(group);
+    }
+    return asked;
+}
+
 void Selection::verify() const {
     verify_names(extras, known_extras, "extra", known_groups, "group");
     verify_names(groups, known_groups, "group", known_extras, "extra");
@@ -178,8 +187,8 @@ void add_manifest(Reading& reading, const Manifest& manifest) {
     append(request.inputs, manifest.inputs);
     give_indexes(request.sources, manifest.indexes);
 
-    auto groups = selection.groups;
-    if (request.project) append(groups, manifest.default_groups);
+    const auto groups =
+        selection.with_defaults(selection.groups, request.project ? manifest.default_groups : Strings());
     auto wanted = manifest.dependencies;
     for (const auto& [name, list] : manifest.groups) {
         if (has(groups, name)) append(wanted, list);

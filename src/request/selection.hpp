@@ -10,7 +10,10 @@ struct Selection {
     Strings groups;
     Strings known_extras;
     Strings known_groups;
+    bool is_for_shipping = false;
 
+    /// The groups, and those that the project's tool installs unasked. What is shipped lacks those for development.
+    Strings with_defaults(Strings asked, const Strings& defaults) const;
     /// Notes what a project has, and throws if what is asked for conflicts there.
     void meet(const Manifest& manifest);
     /// Throws if something that was asked for is in no file.

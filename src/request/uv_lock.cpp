@@ -159,7 +159,7 @@ private:
     }
 
     ProjectLock lock_for(const Strings& extras, Strings groups) const {
-        append(groups, parts_.default_groups);
+        groups = reading_.selection.with_defaults(std::move(groups), parts_.default_groups);
         const auto active = conflict_names(extras, groups);
         auto lock = lock_;
         for (std::size_t i = 0; i < entries_.size(); ++i) {

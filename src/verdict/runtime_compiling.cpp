@@ -41,7 +41,8 @@ bool is_told_by_pin(const RuntimePtx& ptx, const Fault& fault, const catalog::Ca
 }
 
 Fault fault_of_tool(const LackingTool& tool, const Build& build) {
-    constexpr auto getting_gcc = "load the site's module for GCC, or install gcc and libc's headers";
+    const Advice getting_gcc{.text = "load the site's module for GCC, or install gcc and libc's headers",
+                             .debian_packages = {"gcc", "libc6-dev"}};
     constexpr auto getting_nvcc =
         "load the site's module for CUDA, or set CUDA_HOME to a toolkit of the framework's CUDA";
     const auto fault = [&](std::string_view lack, Remedy remedy) {
@@ -53,11 +54,13 @@ Fault fault_of_tool(const LackingTool& tool, const Build& build) {
     switch (tool.kind) {
         case LackingTool::Kind::named_compiler:
             return fault("CC names no C compiler: " + tool.path, EditVariable{.names = {"CC"}});
-        case LackingTool::Kind::c_compiler: return fault("neither gcc nor clang is on the PATH", Advice{getting_gcc});
+        case LackingTool::Kind::c_compiler: return fault("neither gcc nor clang is on the PATH", getting_gcc);
         case LackingTool::Kind::compiler_part:
-            return fault("the C compiler cannot work without " + tool.path, Advice{getting_gcc});
+            return fault("the C compiler cannot work without " + tool.path, getting_gcc);
         case LackingTool::Kind::python_headers:
-            return fault(tool.path + " is missing", Advice{"install Python's headers (python3-dev or python3-devel)"});
+            return fault(tool.path + " is missing",
+                         Advice{.text = "install Python's headers (python3-dev or python3-devel)",
+                                .debian_packages = {"python3-dev"}});
         case LackingTool::Kind::nvcc: return fault("there is no nvcc", Advice{getting_nvcc});
         case LackingTool::Kind::fitting_nvcc:
             return fault(tool.path + " is of another CUDA major than its framework", Advice{getting_nvcc});

@@ -36,6 +36,7 @@ def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
     return f"{name}-1.0-py3-none-any.whl"
 build_editable = build_wheel
 """
+DEV_GROUP = '[dependency-groups]\ndev = ["tester"]\n'
 MAIN = """
 import importlib.metadata as m, sys
 def main():
@@ -101,14 +102,14 @@ def write_dockerfile(envresolve, index, project, *flags, **options):
 
 def test_a_uv_project_is_built_with_its_locks_versions_and_starts_its_script(envresolve, index, project, engine):
     package(project / "libs/inner", "inner")
-    package(project, "app", ["torch", "inner"], '[tool.uv.sources]\ninner = {path = "libs/inner"}\n')
+    package(project, "app", ["torch", "inner"], '[tool.uv.sources]\ninner = {path = "libs/inner"}\n' + DEV_GROUP)
+    index.add(wheel("tester", "1.0"))
     lock_with_uv(envresolve, project)
     publish_newer(envresolve, index)
-    index.add(real_uv())
     write(project / ".venv/pyvenv.cfg", "")
     write(project / ".env", "TOKEN=secret")
     report = write_dockerfile(envresolve, index, project, "--base-image", engine.base)
-    assert versions(report)["torch"] == "9.0.0"
+    assert versions(report) == {"torch": "9.0.0", "helper": "1.0"}
     assert "--hash" not in report["text"]
     assert "--mount=type=cache" in report["text"]
     assert "helper==1.0 --hash=sha256:" in (project / "requirements-docker.txt").read_text()
@@ -221,6 +222,24 @@ def test_a_lock_that_cannot_run_there_is_refused(envresolve, index, project):
     assert not list(project.glob("*ocker*"))
 
 
+def test_a_lock_that_lacks_what_the_project_requires_is_refused(envresolve, index, project):
+    lock_with_uv(envresolve, project)
+    write_dockerfile(envresolve, index, project)
+    package(project, "app", ["torch", "helper>=2"])
+    assert "does not give helper>=2" in write_dockerfile(envresolve, index, project, code=1)["findings"][0]["message"]
+    envresolve("dockerfile", "--check", project / "Dockerfile", code=1)
+
+
+def test_uv_installs_a_project_whose_file_lies_deeper(envresolve, index, project, docker):
+    index.add(real_uv())
+    flags = ("--installer", "uv", "--index-url", index.url, "--base-image", docker.base)
+    envresolve("dockerfile", "--project", project, *TARGET, *flags, "-o", project / "deploy/Dockerfile.gpu")
+    image = docker.build("by-uv", project, "--file", project / "deploy/Dockerfile.gpu")
+    assert docker("run", "--rm", image, "torch", "uv") == "9.0.0 0.9.0\n"
+    docker("run", "--rm", "--entrypoint", "envresolve", image, "check", "--quiet", "--gpu", "A100")
+    assert (project / "deploy/requirements-docker_gpu.txt").exists()
+
+
 def test_the_base_is_pinned_where_its_registry_answers(envresolve, index, project):
     assert "@sha256" not in write_dockerfile(envresolve, index, project)["base_image"]
     with Registry() as hub:
@@ -266,9 +285,12 @@ def test_check_needs_a_file_that_names_its_command(envresolve):
 
 
 def test_the_users_own_files_are_never_replaced(envresolve, index, project):
-    write(project / ".dockerignore", "mine\n")
-    write_dockerfile(envresolve, index, project)
-    assert (project / ".dockerignore").read_text() == "mine\n"
+    write(project / ".dockerignore", "*.txt\n")
+    said = envresolve(
+        "dockerfile", "--project", project, *TARGET, "--index-url", index.url, "-o", project / "Dockerfile"
+    ).stderr
+    assert "add the line !requirements-docker.txt" in said
+    assert (project / ".dockerignore").read_text() == "*.txt\n"
     (project / "Dockerfile").unlink()
     write(project / "requirements-docker.txt", "mine\n")
     assert "would be lost" in write_dockerfile(envresolve, index, project, code=2)["error"]

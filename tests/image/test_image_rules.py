@@ -207,6 +207,14 @@ def test_the_fix_is_lines_for_the_images_own_installer_and_user(check):
     assert run.startswith("RUN uv pip install ")
 
 
+def test_a_lacking_compiler_is_installed_with_apt_where_there_is_one(check):
+    files = python() | torch() | installed(wheel("triton", "3.3.0"))
+    assert commands(check(Image(files))) == []
+    for _ in ("read", "from the cache"):
+        _, run, _ = commands(check(Image(files | {"usr/bin/apt-get": Program("")}, User="app")))
+        assert run.endswith("apt-get install -y --no-install-recommends gcc libc6-dev")
+
+
 def test_on_a_fleet_it_names_the_partitions_where_it_runs(envresolve, tmp_path):
     kinds = [kind(gpu.lower(), gpu, "580.65", partitions=[gpu.lower()]) for gpu in ("V100", "A100", "H100")]
     call = ("check", Image(python() | torch()).save(tmp_path), "--host", save_fleet(tmp_path, *kinds))
