@@ -225,6 +225,15 @@ Contents contents_of(const suggest::Plan& plan, const Target& target, const cata
     return contents;
 }
 
+void leave_compilers_to_base(Contents& contents) {
+    const auto leave = [&](const std::string& package, const char* compiler) {
+        contents.reasons.push_back(fmt::format(
+            "{} needs {} at run time. This form uses no network, so the base image must have one.", package, compiler));
+    };
+    if (!contents.needs_c_compiler.empty()) leave(std::exchange(contents.needs_c_compiler, ""), "a C compiler");
+    if (contents.needs_nvcc && !contents.compilation) leave(std::exchange(contents.needs_nvcc, {})->package, "an nvcc");
+}
+
 void add_users_files(Contents& contents, const std::optional<Project>& project, const fs::path& file_folder) {
     auto lists = arguments_of_pip(contents);
     if (!project) {

@@ -56,6 +56,9 @@ Contents contents_of(const lock::Lock& lock, const catalog::Catalog& catalog, co
 /// The plan's commands, without hashes, for when the indexes are not to be asked.
 Contents contents_of(const suggest::Plan& plan, const Target& target, const catalog::Catalog& catalog);
 
+/// For a build with no network: what would have to be fetched for run time is left to the base, and a reason says so.
+void leave_compilers_to_base(Contents& contents);
+
 /// Makes every step name the copies of the user's files, and adds the project, if there is one. The build's context
 /// then holds `file_folder` too, unless that is empty.
 void add_users_files(Contents& contents, const std::optional<Project>& project, const fs::path& file_folder);

@@ -58,8 +58,9 @@ public:
 private:
     lock::Outcome<Choice> from_lock(lock::Outcome<lock::Lock> lock, const lock::Unlocked& unlocked = {}) const {
         if (!lock) return tl::unexpected(std::move(lock.error()));
-        return Choice{.contents = contents_of(*lock, context_.catalog, unlocked),
-                      .file = {.judgement = lock->judgement, .packages = *lock}};
+        auto contents = contents_of(*lock, context_.catalog, unlocked);
+        if (!flags_.wheelhouse.empty()) leave_compilers_to_base(contents);
+        return Choice{.contents = std::move(contents), .file = {.judgement = lock->judgement, .packages = *lock}};
     }
 
     lock::Outcome<Choice> from_plan(const lock::Job& job, const std::string& why_unlocked) const {

@@ -28,16 +28,6 @@ void add_base_image(Json& values, const RecipeOptions& options) {
     values["bootstrap"] = transport;
 }
 
-Strings reasons_for(const Contents& contents, const RecipeOptions& options) {
-    auto reasons = contents.reasons;
-    if (!options.wheelhouse.empty() && !contents.needs_c_compiler.empty()) {
-        reasons.push_back(
-            contents.needs_c_compiler +
-            " needs a C compiler at run time. This form uses no network, so the base image must have one.");
-    }
-    return strings_of(reasons, as_comment);
-}
-
 /// As the file must name it: from the context for Docker, and in full for Apptainer.
 std::string source_path(const fs::path& whole, const Contents& contents, const RecipeOptions& options) {
     if (options.format == ContainerFormat::apptainer) return checked_path(whole.lexically_normal());
@@ -155,7 +145,7 @@ RecipeText container_file(const Contents& contents, const RecipeOptions& options
     RecipeSteps steps(contents, options, catalog);
     Json values{{"target", as_comment(description_of(contents.target))},
                 {"command", options.command.empty() ? "" : std::string(command_mark) + as_comment(options.command)},
-                {"reasons", reasons_for(contents, options)},
+                {"reasons", strings_of(contents.reasons, as_comment)},
                 {"is_conda", is_conda(contents.installer)},
                 // A lock's layers name none of the user's files, and so stay cached when those change.
                 {"copies_first", !contents.steps.empty()}};

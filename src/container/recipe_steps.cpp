@@ -60,7 +60,7 @@ Json RecipeSteps::step_with_list(std::string_view name, Json values, const Strin
 Json::array_t RecipeSteps::setup() const {
     Json::array_t steps;
     if (!is_conda(contents_.installer)) steps.push_back(filled_step("venv", {}));
-    if (!is_offline_ && !contents_.needs_c_compiler.empty())
+    if (!contents_.needs_c_compiler.empty())
         steps.push_back(
             filled_step("c_compiler", {{"package", as_comment(contents_.needs_c_compiler)}}, Pinning::unpinned));
     if (!is_offline_ && needs_git()) steps.push_back(filled_step("git", {}, Pinning::unpinned));

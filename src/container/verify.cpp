@@ -49,6 +49,7 @@ public:
         const auto lock = download(job, options.wheelhouse);
         if (!lock) return tl::unexpected(lock.error());
         auto contents = contents_of(*lock, context_.catalog);
+        leave_compilers_to_base(contents);
         add_users_files(contents, std::nullopt, {});
         options.can_mount = engine.can_mount();
         options.fetches_compilers = toolkit_needed_by(contents).has_value();

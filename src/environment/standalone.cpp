@@ -6,6 +6,7 @@
 #include "catalog/summary.hpp"
 #include "environment/importing.hpp"
 #include "environment/libraries.hpp"
+#include "python/marker.hpp"
 #include "util/lists.hpp"
 
 namespace envresolve::environment {

@@ -83,6 +83,8 @@ bool names_image(const std::string& argument) {
 }
 
 bool names_image_and_no_package(const std::string& argument) {
+    // A distribution's package, unpacked, has a usr folder too.
+    if (os::is_folder(argument) && !is_layout(argument) && !os::is_folder(fs::path(argument) / "etc")) return false;
     const auto head = head_of_file(argument);
     return is_image_but_no_tar(argument, head) || (is_tar(head) && starts_as_image_archive(os::FileSource(argument)));
 }

@@ -13,6 +13,7 @@ extern "C" {
 
 #include "binary/inflate.hpp"
 #include "binary/sequential_archive.hpp"
+#include "binary/zip.hpp"
 #include "image/squash_blocks.hpp"
 #include "os/closed_tree.hpp"
 #include "os/file_source.hpp"
@@ -176,12 +177,22 @@ private:
         return strings_of(listing_of(folder), [](const auto& entry) { return entry.first; });
     }
 
+    /// A fault here is the image's, and says nothing of the file.
     std::unique_ptr<Source> content(const Entry& file) const override {
         const std::scoped_lock lock(mutex_);
+        try {
+            return blocks_of(file);
+        } catch (const Error& error) {
+            throw Error(error.what(), Error::Kind::system);
+        }
+    }
+
+    std::unique_ptr<Source> blocks_of(const Entry& file) const {
         const auto inode = tables_.inode(file.number);
         const auto& data = inode.xtra.reg;
         const bool has_tail = data.frag_idx != SQUASHFS_INVALID_FRAG;
         const auto block_size = tables_.header().block_size;
+        binary::check_inflated_size(data.file_size, tables_.header().bytes_used);
         if (data.file_size / block_size >= max_blocks_in_file)
             throw bad_input("it has more than the limit of {} blocks", max_blocks_in_file);
         const auto count = (data.file_size + (has_tail ? 0 : block_size - 1)) / block_size;

@@ -1,6 +1,8 @@
 #include "report/check_output.hpp"
 
 #include "check/image_check.hpp"
+#include "repair/settings.hpp"
+#include "report/dockerfile_lines.hpp"
 #include "report/fix_output.hpp"
 
 namespace envresolve::report {
@@ -76,6 +78,17 @@ Judgement headings_of(Judgement judgement) {
     return judgement;
 }
 
+Judgement with_dockerfile_lines(const check::Outcome& outcome) {
+    auto judgement = outcome.judgement;
+    for (auto& finding : judgement.findings) {
+        const auto command = repair::command_for(finding.remedy, outcome.variables);
+        const bool has_command = !std::holds_alternative<std::monostate>(command);
+        const auto lines = dockerfile_lines_for(has_command ? command : finding.remedy, outcome.image_user);
+        if (!lines.empty()) finding.remedy = Advice{join(lines, "\n")};
+    }
+    return judgement;
+}
+
 void print_check_quietly(const check::Outcome& outcome) {
     const auto& judgement = outcome.judgement;
     if (outcome.plan) {
@@ -89,7 +102,7 @@ void print_check_quietly(const check::Outcome& outcome) {
 }  // namespace
 
 Json check_report(const check::Outcome& outcome) {
-    auto report = report_of(outcome.target, outcome.judgement);
+    auto report = report_of(outcome.target, outcome.image ? with_dockerfile_lines(outcome) : outcome.judgement);
     put(report, "environment", outcome.prefix.native());
     if (outcome.image) report["image"] = outcome.image->label();
     put(report, "runs_on", outcome.runs_on);

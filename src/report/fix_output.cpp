@@ -73,6 +73,10 @@ std::vector<WordedStep> worded(const check::Outcome& outcome) {
     return steps;
 }
 
+std::string running_elsewhere(const check::Outcome& outcome) {
+    return "run it as it is, on the nodes of: " + outcome.runs_on;
+}
+
 std::string undo_command(const setup::Repair& repair) {
     return repair.undo_script.empty() ? "" : shell_line({"sh", repair.undo_script});
 }
@@ -85,6 +89,8 @@ Json repair_plan_json(const check::Outcome& outcome) {
         list.push_back({{"step", step.text}, {"commands", step.commands}, {"automatic", step.is_automatic}});
         put(list.back(), "cautions", step.cautions);
     }
+    if (!outcome.runs_on.empty())
+        list.push_back({{"step", "or " + running_elsewhere(outcome)}, {"commands", Strings()}, {"automatic", false}});
     return list;
 }
 
@@ -106,8 +112,7 @@ void print_repair_plan(const check::Outcome& outcome, Outlet outlet) {
     if (!automatic.empty() && !outcome.apply_command.empty())
         print_line(outlet, "To do {}, with a way back: {}", automatic, one_line(outcome.apply_command));
     if (!outcome.runs_on.empty())
-        print_line(outlet, "{} run it as it is, on the nodes of: {}", steps.empty() ? "Fix:" : "Or",
-                   one_line(outcome.runs_on));
+        print_line(outlet, "{} {}", steps.empty() ? "Fix:" : "Or", one_line(running_elsewhere(outcome)));
 }
 
 int print_fix(const check::Outcome& outcome) {

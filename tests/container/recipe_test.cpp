@@ -34,7 +34,9 @@ std::string recipe_text(const Contents& contents, RecipeOptions options = {}) {
 }
 
 std::string recipe_text(const lock::Lock& lock, const RecipeOptions& options = {}) {
-    return recipe_text(contents_of(lock, frozen_catalog()), options);
+    auto contents = contents_of(lock, frozen_catalog());
+    if (!options.wheelhouse.empty()) leave_compilers_to_base(contents);
+    return recipe_text(contents, options);
 }
 
 }  // namespace

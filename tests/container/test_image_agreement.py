@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from fleet.profiles import kind, save_fleet
 
 from support.binaries import library
 from support.environments import linked_to, named_library
@@ -140,3 +141,14 @@ From: {podman.archive}
     agree(envresolve.json("check", sif, *TARGET, code=1), within)
     sif.write_bytes(sif.read_bytes()[: sif.stat().st_size // 2])
     assert "truncated" in envresolve("check", sif, *TARGET, code=2).stderr
+
+
+def test_a_job_that_calls_docker_is_followed_into_the_engines_image(envresolve, docker, context):
+    write(context / "Dockerfile", f"FROM {docker.base}\n{START}")
+    docker.build("job", context)
+    write(
+        envresolve.folder / "job.sh", "#!/bin/sh\n#SBATCH -G1\ndocker run --rm --gpus all -v $PWD:/w job python x.py\n"
+    )
+    fleet = save_fleet(envresolve.folder, kind("node", "H100", "580.65"))
+    report = envresolve.json("check", "--job", "job.sh", "--host", fleet, env=docker.env, code=1)
+    assert (report["image"], causes(report)) == ("docker-daemon:job", ["arch-too-new"])

@@ -168,6 +168,11 @@ def test_inspect_shows_an_images_gpu_code(envresolve, tmp_path, form):
     assert (found["path"], found["sass"]) == (f"/{SITE}/torch/lib/libtorch_cuda.so", {"sm_70": 2, "sm_80": 2})
 
 
+def test_inspect_takes_an_unpacked_package_for_a_folder(envresolve, tmp_path):
+    unpack(layer({"usr/lib/libplain.so": library()}), tmp_path / "deb")
+    assert [found["path"] for found in envresolve.json("inspect", "deb")["libraries"]] == ["usr/lib/libplain.so"]
+
+
 def test_what_needs_a_running_environment_is_refused(envresolve, tmp_path):
     image = Image(python() | torch()).save(tmp_path)
     assert "verify --image" in envresolve("check", image, "--smoke", code=2).stderr

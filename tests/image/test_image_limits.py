@@ -1,6 +1,7 @@
 """Damaged and hostile images get a quick refusal under a cap on memory, and nothing outside them is touched."""
 
 import gzip
+import os
 import resource
 import struct
 import tarfile
@@ -8,7 +9,7 @@ import tarfile
 import pytest
 import zstandard
 
-from support.images import FORMS, SITE, Image, Link, digest, layer, python, torch, unpack
+from support.images import FORMS, SITE, Image, Link, digest, layer, python, squash, torch, unpack
 
 TARGET = ("--gpu", "A100", "--driver", "580")
 
@@ -69,6 +70,12 @@ def test_a_bomb_of_zeros(check, tmp_path, pack):
     one_file = pack(header("big.so", 16 << 30)) + zeros * 1024
     assert "inflates past the limit" in check(with_layer(one_file).save(tmp_path))
     assert "follows its last member" in check(with_layer(zeros * 1024).save(tmp_path))
+
+
+def test_a_library_of_holes_in_a_squashfs(check, tmp_path):
+    root = Image(python() | torch()).save(tmp_path, "root")
+    os.truncate(root / SITE / "torch/lib/libtorch_cuda.so", 2 << 30)
+    assert "inflates past the limit" in check(squash(root, tmp_path / "holes.sqsh"), code=3)
 
 
 def test_a_bomb_of_members(check, tmp_path):

@@ -141,6 +141,7 @@ def test_a_stub_counts_only_where_the_loader_finds_it(check):
     assert causes(check(Image(files))) == []
     report = check(Image(files, env=env), code=1)
     assert (causes(report), commands(report)) == (["library-shadowed"], ["ENV LD_LIBRARY_PATH=/opt/lib"])
+    assert report["findings"][0]["fix"] == "ENV LD_LIBRARY_PATH=/opt/lib"
 
 
 @pytest.mark.parametrize(
@@ -208,7 +209,7 @@ def test_the_fix_is_lines_for_the_images_own_installer_and_user(check):
 
 
 def test_a_lacking_compiler_is_installed_with_apt_where_there_is_one(check):
-    files = python() | torch() | installed(wheel("triton", "3.3.0"))
+    files = python() | torch(requires=["triton"]) | installed(wheel("triton", "3.3.0"))
     assert commands(check(Image(files))) == []
     for _ in ("read", "from the cache"):
         _, run, _ = commands(check(Image(files | {"usr/bin/apt-get": Program("")}, User="app")))
