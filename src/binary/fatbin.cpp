@@ -98,7 +98,7 @@ private:
     /// The next bytes, on which the result rests.
     std::string_view look_at(std::size_t count) {
         const auto bytes = cursor_.peek(count).substr(0, count);
-        if (keep_) keep_(cursor_.offset(), bytes);
+        if (keep_ && !bytes.empty()) keep_(cursor_.offset(), bytes);
         return bytes;
     }
 

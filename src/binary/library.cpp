@@ -197,7 +197,8 @@ bool may_be_program(std::string_view path, std::uint64_t size) {
 
 std::optional<Library> read_library(const Source& source, const ReadOptions& options) {
     auto head = source.read(0, std::min<std::uint64_t>(source.size(), sizeof(Elf64_Ehdr)), "the file");
-    if (format_of(head) == Format::none)
+    // Text has no magic number, and its first bytes may end within a word.
+    if (format_of(head) == Format::none || format_of(head) == Format::ptx)
         head = source.read(0, std::min<std::uint64_t>(source.size(), head_size), "the file");
     const auto format = format_of(head);
     if (format == Format::none) return std::nullopt;

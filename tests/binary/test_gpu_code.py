@@ -87,6 +87,12 @@ def test_ptx_names_its_target_and_isa_however_it_was_saved(envresolve):
         assert found["shapes"] == [{"modules": 1, "images": ["compute_90a"], "ptx_isa": {"compute_90a": "8.8"}}]
 
 
+def test_text_that_only_starts_like_ptx_is_no_code(envresolve):
+    start = b"\n.version 8.4\n.target sm_90"
+    (envresolve.folder / "notes.ptx").write_bytes(b"//".ljust(64 - len(start)) + start + b"_and_more\n")
+    assert "notes.ptx" in envresolve("inspect", "notes.ptx", code=2).stderr
+
+
 def test_a_bare_fatbin_is_read(envresolve):
     found = read(envresolve, nvcc("-fatbin", *gencode("sm_75 compute_75")), "kernel.fatbin")
     assert (found["format"], found["sass"], found["ptx"]) == ("fatbin", {"sm_75": 1}, {"compute_75": 1})
