@@ -70,9 +70,11 @@ def test_podman_builds_the_form_that_fetches_from_the_index(envresolve, podman, 
 
 def test_ctrl_c_during_the_build_leaves_no_container(envresolve, index, podman, request_flags):
     verify = ("verify", *request_flags, "--driver", "570", "--engine", "podman", "--base-image", podman.base)
-    podman("rmi", "--force", *{*podman("images", "--quiet", "--filter", f"since={podman.base}").split(), "--ignore"})
+    if built := set(podman("images", "--quiet", "--filter", f"since={podman.base}").split()):
+        podman("rmi", "--force", "--ignore", *built)
     process = envresolve.start(*verify, env=podman.env)
-    while "working-container" not in podman("ps", "--all", "--external") and process.poll() is None:
+    # Podman's listing can fail while a container is half made.
+    while "working-container" not in podman("ps", "--all", "--external", code=None) and process.poll() is None:
         time.sleep(0.1)
     process.send_signal(signal.SIGINT)
     assert (process.wait(), containers(podman)) == (-signal.SIGINT, [])
