@@ -2,7 +2,8 @@ version: 1
 
 package torch pytorch libtorch:
   role: framework
-  main: [libtorch_cuda_cu.so, libtorch_cuda.so, libcaffe2_gpu.so, libATen.so*, libtorch.so, torch_cuda_cu.dll, torch_cuda.dll]
+  main: [libtorch_cuda_cu.so, libtorch_cuda.so, libcaffe2_gpu.so, libATen.so*, libtorch.so, torch_cuda_cu.dll, torch_cuda.dll,
+         libtorch_hip.so]
   baseline: first
   gpu_code_from: 0
   compiles_with_nvrtc: true

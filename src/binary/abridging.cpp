@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "binary/bare_code.hpp"
+#include "binary/code_object.hpp"
 #include "binary/fatbin.hpp"
+#include "binary/kpack.hpp"
 #include "binary/pe.hpp"
 #include "util/bytes.hpp"
 
@@ -166,15 +168,27 @@ void allowing_faults(const Work& work) {
     }
 }
 
-/// Reads all that can be asked of the file. Returns where its GPU code is.
-std::optional<FileRange> read_all_tables(const Source& source, bool is_elf) {
-    std::optional<FileRange> code;
-    if (!is_elf) {
-        allowing_faults([&] { code = Pe(source).section(".nv_fatb"); });
+/// Where a file's GPU code is.
+struct CodeSections {
+    std::optional<FileRange> modules;
+    std::optional<FileRange> bundles;
+};
+
+/// Reads all that can be asked of the file.
+CodeSections read_all_tables(const Source& source, std::string_view head) {
+    CodeSections code;
+    if (starts_kpack(head)) {
+        allowing_faults([&] { read_kpack(source); });
+        return code;
+    }
+    if (!Elf::is_supported(head)) {
+        allowing_faults([&] { code.modules = Pe(source).section(".nv_fatb"); });
         allowing_faults([&] { Pe(source).needed(); });
         return code;
     }
-    allowing_faults([&] { code = Elf(source).section(".nv_fatbin"); });
+    allowing_faults([&] { code.modules = Elf(source).section(".nv_fatbin"); });
+    allowing_faults([&] { code.bundles = Elf(source).section(".hip_fatbin"); });
+    allowing_faults([&] { kpack_name_of(Elf(source), source); });
     allowing_faults([&] { Elf(source).linkage(); });
     allowing_faults([&] { Elf(source).imports(); });
     allowing_faults([&] { Elf(source).symbol_names(); });
@@ -182,12 +196,20 @@ std::optional<FileRange> read_all_tables(const Source& source, bool is_elf) {
     return code;
 }
 
+/// Data that looks like a module or a bundle can lead the scan past the start of the real ones.
+bool has_met_starts(const FatbinScan& scan, const CodeSections& code) {
+    const auto& [modules, bundles] = code;
+    if (modules && modules->length != 0 && std::ranges::count(scan.modules, modules->offset, &Module::offset) == 0)
+        return false;
+    return !bundles || bundles->length == 0 || met_bundle_at(scan.offload, bundles->offset);
+}
+
 }  // namespace
 
 bool can_abridge(std::string_view head) {
-    if (head.size() < sizeof(Elf64_Ehdr) || starts_cubin(head)) return false;
+    if (head.size() < sizeof(Elf64_Ehdr) || starts_cubin(head) || starts_code_object(head)) return false;
     if (Elf::is_supported(head)) return Bytes(head, "the ELF header").get<Elf64_Ehdr>(0).e_type != ET_REL;
-    return head.starts_with("MZ") || starts_fatbin(head);
+    return head.starts_with("MZ") || starts_fatbin(head) || starts_kpack(head);
 }
 
 bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepBytes& keep) {
@@ -196,9 +218,9 @@ bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepB
     Recording recording(size);
     StreamCursor cursor(stream, recording);
     const std::string head(cursor.peek(planning_head_size).substr(0, planning_head_size));
-    const bool is_elf = Elf::is_supported(head);
     keep(0, std::string_view(head).substr(0, sizeof(Elf64_Ehdr)));
-    if (is_elf) {
+    if (starts_kpack(head)) plan_kpack(head, recording);
+    if (Elf::is_supported(head)) {
         Elf::plan(head, recording, room_for_tables);
         stream.pass_over(Elf::loaded_ranges(head));
     }
@@ -212,10 +234,9 @@ bool abridge(Stream& file, std::uint64_t size, const Strings& marks, const KeepB
 
     const TracedSource traced(recording, stream.recording());
     try {
-        const auto code = read_all_tables(traced, is_elf);
+        const auto code = read_all_tables(traced, head);
         traced.give_to(keep);
-        // Data that looks like a module can lead the scan past the start of the real ones.
-        return !code || code->length == 0 || std::ranges::count(scan.modules, code->offset, &Module::offset) != 0;
+        return has_met_starts(scan, code);
     } catch (const Recording::Gap&) {
         return false;
     }

@@ -74,6 +74,14 @@ std::size_t length_without_magic(std::string_view bytes) {
     return at;
 }
 
+/// Up to the first boundary at which an offload bundle starts. `offset` is where the bytes lie in their file.
+std::size_t length_without_bundle(std::string_view bytes, std::uint64_t offset) {
+    for (auto at = -offset % bundle_alignment; at < bytes.size(); at += bundle_alignment) {
+        if (starts_bundle(bytes.substr(at))) return at;
+    }
+    return bytes.size();
+}
+
 class Scanner {
 public:
     Scanner(Cursor& cursor, const KeepBytes& keep) : cursor_(cursor), keep_(keep) {}
@@ -104,29 +112,47 @@ private:
 
     void align() { cursor_.skip(-cursor_.offset() % alignment); }
 
-    /// Moves to the next aligned word for which `wanted` holds; false at the end.
-    /// `passed_over` tells how many of the first bytes need no closer look.
+    /// The index of the first whole word for which `wanted` holds, from `at` on; else the end of the last whole word.
     template <class Predicate>
-    bool seek_word(Predicate wanted, std::size_t (*passed_over)(std::string_view) = nullptr) {
+    static std::size_t find_word(std::string_view bytes, std::size_t at, Predicate wanted) {
+        for (std::uint64_t word = 0; at + alignment <= bytes.size(); at += alignment) {
+            std::memcpy(&word, bytes.data() + at, alignment);
+            if (wanted(word)) break;
+        }
+        return at;
+    }
+
+    /// Moves to the next aligned word that is not zero; false at the end.
+    bool seek_content() {
         align();
         for (auto bytes = cursor_.peek(alignment); bytes.size() >= alignment; bytes = cursor_.peek(alignment)) {
-            std::size_t at = passed_over != nullptr ? passed_over(bytes) : 0;
-            for (std::uint64_t word = 0; at + alignment <= bytes.size(); at += alignment) {
-                std::memcpy(&word, bytes.data() + at, alignment);
-                if (wanted(word)) break;
-            }
+            const auto at = find_word(bytes, 0, [](std::uint64_t word) { return word != 0; });
             cursor_.skip(at);
             if (at + alignment <= bytes.size()) return true;
         }
         return false;
     }
 
+    /// Moves to the next module, and notes the offload bundles on the way; false at the end.
     bool seek_signature() {
-        return seek_word([](std::uint64_t word) { return word == module_signature; }, length_without_magic);
+        align();
+        for (auto bytes = cursor_.peek(alignment); bytes.size() >= alignment; bytes = cursor_.peek(alignment)) {
+            bytes = bytes.substr(0, length_without_bundle(bytes, cursor_.offset()));
+            if (bytes.empty()) {
+                scan_bundles(cursor_, scan_.offload, keep_);
+                align();
+                continue;
+            }
+            const auto is_signature = [](std::uint64_t word) { return word == module_signature; };
+            const auto at = find_word(bytes, length_without_magic(bytes), is_signature);
+            cursor_.skip(at);
+            if (at + alignment <= bytes.size()) return true;
+        }
+        return false;
     }
 
     void note_stray_bytes() {
-        if (!seek_word([](std::uint64_t word) { return word != 0; }) || starts_fatbin(look_at(alignment))) return;
+        if (!seek_content() || starts_fatbin(look_at(alignment))) return;
         scan_.faults.push_back({cursor_.offset(), "bytes that start no module"});
         specimens_ = 0;
     }

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "binary/cursor.hpp"
+#include "binary/offload_bundle.hpp"
 #include "cuda/image.hpp"
 
 namespace envresolve::binary {
@@ -25,6 +25,7 @@ struct FatbinScan {
     std::vector<Module> modules;
     /// Broken modules, and bytes after a module that start no other. They matter only inside the GPU code's section.
     std::vector<Fault> faults;
+    BundleScan offload;  ///< AMD's code, which a stream shows in the same pass.
 };
 
 inline constexpr std::size_t every_module = std::numeric_limits<std::size_t>::max();

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "binary/bare_code.hpp"
+#include "binary/code_object.hpp"
+#include "binary/kpack.hpp"
 #include "binary/pe.hpp"
 #include "binary/zip.hpp"
 #include "cuda/releases.hpp"
@@ -18,13 +20,16 @@ constexpr std::size_t quick_modules = 12;
 constexpr std::size_t max_passes = 6;
 constexpr std::size_t max_shapes = 2000;
 
-enum class Format { none, elf, pe, fatbin, cubin, ptx };
+enum class Format { none, elf, pe, fatbin, cubin, ptx, bundle, code_object, kpack };
 
 Format format_of(std::string_view head) {
     if (starts_cubin(head)) return Format::cubin;
+    if (starts_code_object(head)) return Format::code_object;
     if (Elf::is_supported(head)) return Format::elf;
     if (head.starts_with("MZ")) return Format::pe;
     if (starts_fatbin(head)) return Format::fatbin;
+    if (starts_bundle(head)) return Format::bundle;
+    if (starts_kpack(head)) return Format::kpack;
     return image_of_ptx(head) ? Format::ptx : Format::none;
 }
 
@@ -61,6 +66,15 @@ void add_modules(Library& library, const std::vector<Module>& modules, const Rea
 /// The modules in a range. Unless it is `mixed` with other content, it must hold nothing else.
 using ModulesIn = std::function<std::vector<Module>(FileRange, bool mixed)>;
 
+/// The same for offload bundles, which are never mixed.
+using BundlesIn = std::function<std::vector<rocm::Bundle>(FileRange)>;
+
+std::vector<rocm::Bundle> bundles_from(Cursor& cursor, FileRange code) {
+    BundleScan scan;
+    scan_bundles(cursor, scan);
+    return bundles_within(scan, code);
+}
+
 std::vector<Module> modules_from(Cursor& cursor, FileRange code, bool mixed) {
     return modules_within(scan_fatbins(cursor), code.offset, code.length, mixed);
 }
@@ -84,7 +98,8 @@ void add_modules_in_data(Library& library, const Elf& elf, std::string_view symb
     }
 }
 
-Library read_elf(const Source& source, const ReadOptions& options, const ModulesIn& modules_in) {
+Library read_elf(const Source& source, const ReadOptions& options, const ModulesIn& modules_in,
+                 const BundlesIn& bundles_in) {
     const Elf elf(source);
     Library library{.format = "elf", .machine = elf.machine(), .linkage = elf.linkage()};
     const auto symbol_names = elf.symbol_names();
@@ -97,11 +112,23 @@ Library read_elf(const Source& source, const ReadOptions& options, const Modules
     }
     if (const auto code = elf.section(".nv_fatbin")) add_modules(library, modules_in(*code, false), options);
     if (options.searches_data) add_modules_in_data(library, elf, symbol_names, options, modules_in);
+    if (auto name = kpack_name_of(elf, source); !name.empty()) {
+        library.kpack_names = {std::move(name)};
+    } else if (const auto code = elf.section(".hip_fatbin")) {
+        library.bundles = bundles_in(*code);
+    }
     return library;
 }
 
-Library read_tables(Format format, const Source& source, const ReadOptions& options, const ModulesIn& modules_in) {
-    if (format == Format::elf) return read_elf(source, options, modules_in);
+Library read_tables(Format format, const Source& source, const ReadOptions& options, const ModulesIn& modules_in,
+                    const BundlesIn& bundles_in) {
+    if (format == Format::elf) return read_elf(source, options, modules_in, bundles_in);
+    if (format == Format::bundle) return {.format = "hipfb", .bundles = bundles_in({0, source.size()})};
+    if (format == Format::code_object) return {.format = "hsaco", .bundles = {read_code_object(source)}};
+    if (format == Format::kpack) {
+        auto archive = read_kpack(source);
+        return {.format = "kpack", .bundles = std::move(archive.bundles), .kpack_names = std::move(archive.libraries)};
+    }
     Library library;
     std::optional<FileRange> code = FileRange{0, source.size()};
     std::vector<Module> modules;
@@ -143,7 +170,8 @@ void plan_recording(Format format, std::string_view head, Recording& recording) 
     if (format == Format::elf) Elf::plan(head, recording);
     if (format == Format::pe) Pe::plan(head, recording);
     if (format == Format::cubin) recording.want(0, max_cubin_size);
-    if (format == Format::ptx) recording.want(0, head_size);
+    if (format == Format::ptx || format == Format::code_object) recording.want(0, head_size);
+    if (format == Format::kpack) plan_kpack(head, recording);
 }
 
 /// All that can be told of a file whose tables were not reached.
@@ -156,6 +184,9 @@ Library without_tables(Format format, std::string_view head, const FatbinScan& s
         library.executable_stack = Elf::wants_executable_stack(head);
     }
     add_modules(library, scan.modules, options);
+    for (const auto& [range, bundle] : scan.offload.bundles) {
+        if (!bundle.targets.empty()) rocm::merge_bundle(library.bundles, bundle);
+    }
     return library;
 }
 
@@ -187,7 +218,8 @@ bool is_code_file(std::string_view path) {
     const auto name = lower(base_name(path));
     const auto version = cut(name, ".so.").second;
     if (!version.empty() && version.find_first_not_of("0123456789.") == version.npos) return true;
-    return has(words(".so .dll .pyd .fatbin .cubin .ptx"), name.substr(std::min(name.rfind('.'), name.size())));
+    static const auto extensions = words(".so .dll .pyd .fatbin .cubin .ptx .hipfb .hsaco .co .kpack");
+    return has(extensions, name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 bool may_be_program(std::string_view path, std::uint64_t size) {
@@ -202,10 +234,15 @@ std::optional<Library> read_library(const Source& source, const ReadOptions& opt
         head = source.read(0, std::min<std::uint64_t>(source.size(), head_size), "the file");
     const auto format = format_of(head);
     if (format == Format::none) return std::nullopt;
-    return read_tables(format, source, options, [&](FileRange code, bool mixed) {
+    const auto modules_in = [&](FileRange code, bool mixed) {
         SourceCursor cursor(source, code.offset, code.length);
         return modules_from(cursor, code, mixed);
-    });
+    };
+    const auto bundles_in = [&](FileRange code) {
+        SourceCursor cursor(source, code.offset, code.length);
+        return bundles_from(cursor, code);
+    };
+    return read_tables(format, source, options, modules_in, bundles_in);
 }
 
 std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t> size, const ReadOptions& options,
@@ -219,7 +256,7 @@ std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t>
         return std::nullopt;
     }
     plan_recording(format, head, recording);
-    const bool quick = options.quick && format != Format::cubin && format != Format::ptx;
+    const bool quick = options.quick && (format == Format::elf || format == Format::pe || format == Format::fatbin);
     auto scan = scan_fatbins(cursor, quick ? quick_modules : every_module);
     if (quick && scan.modules.size() == quick_modules) {
         auto library = without_tables(format, head, scan, options);
@@ -239,10 +276,18 @@ std::optional<Library> read_library(Stream& stream, std::optional<std::uint64_t>
         second.skip(code.offset);
         return modules_from(second, code, mixed);
     };
+    const auto bundles_in = [&](FileRange code) {
+        if (met_bundle_at(scan.offload, code.offset) || !again) return bundles_within(scan.offload, code);
+        const auto anew = again();
+        Recording nothing(0);
+        StreamCursor second(*anew, nothing);
+        second.skip(code.offset);
+        return bundles_from(second, code);
+    };
     std::vector<FileRange> gaps;
     while (true) {
         try {
-            return read_tables(format, recording, options, modules_in);
+            return read_tables(format, recording, options, modules_in, bundles_in);
         } catch (const Recording::Gap& gap) {
             if (!again || gaps.size() == max_passes) return without_tables(format, head, scan, options);
             constexpr std::uint64_t margin = 8 << 20;

@@ -11,10 +11,11 @@ struct GlibcxxTag {
 };
 using GlibcxxVersion = Dotted<GlibcxxTag>;
 
-/// A file of native or GPU code: a shared library, a DLL, or a bare fatbin, cubin or PTX.
+/// A file of native or GPU code: a shared library, a DLL, or GPU code alone.
 struct Library {
     std::string path;
-    std::string format;   ///< "elf", "pe", "fatbin", "cubin" or "ptx"; empty for a declared build's stand-in.
+    /// "elf", "pe", "fatbin", "cubin", "ptx", "hipfb", "hsaco" or "kpack"; empty for a declared build's stand-in.
+    std::string format;
     std::string machine;  ///< Empty for bare GPU code.
     Linkage linkage;
     std::optional<bool> cxx11_abi;
@@ -25,8 +26,12 @@ struct Library {
     bool sampled = false;             ///< Only its first modules were read.
     /// It keeps modules as data, and hands the driver the one that it picks.
     bool has_code_as_data = false;
+    std::vector<rocm::Bundle> bundles;  ///< Its code for AMD's GPUs.
+    /// The names of the libraries whose code a kpack archive holds, or the one that a library has in such archives.
+    Strings kpack_names;
 
     std::size_t module_count() const;
+    bool has_amd_code() const { return !bundles.empty() || !kpack_names.empty(); }
     bool is_bare() const { return machine.empty() && !format.empty(); }
     bool is_program() const;
     std::optional<GlibcVersion> glibc() const;

@@ -83,9 +83,20 @@ std::string linked_anchor(const Build& build, const Catalog& catalog) {
     return {};
 }
 
+/// "rocm7" for a build that needs libamdhip64.so.7. That number is ROCm's major from 5 on.
+Variant rocm_variant_of(const Build& build) {
+    for (const auto& library : build.libraries) {
+        for (std::string_view needed : library.linkage.needed) {
+            if (consume(needed, "libamdhip64.so.")) return Variant::of("rocm" + std::string(cut(needed, ".").first));
+        }
+    }
+    return Variant::of("rocm");
+}
+
 Variant variant_of_code(const Build& build, const Family& family) {
     if (auto tagged = Variant::of(cut(local_tag_of(build), ".git").first); tagged.is_for_other_gpus()) return tagged;
     if (build.cuda) return Variant::of(*build.cuda);
+    if (build.has_amd_code() && !build.has_gpu_code()) return rocm_variant_of(build);
     const bool expects_code = family.gpu_code_from && (!build.version || build.version->base() >= family.gpu_code_from);
     return expects_code && !build.has_gpu_code() ? Variant::cpu() : Variant();
 }

@@ -44,7 +44,8 @@ fleet::Machines machines_for_job(const Options& options, std::optional<fleet::Jo
 
 fleet::Machines machines_for(const Options& options, const std::optional<fleet::Job>& job,
                              const std::optional<lock::Lock>& lock, const fs::path& site_profile) {
-    auto machines = machines_for_job(options, job, site_profile, [&](const fleet::TargetFlags& flags) {
+    auto machines = machines_for_job(options, job, site_profile, [&](fleet::TargetFlags flags) {
+        flags.takes_amd_gpus = !lock;
         return fleet::find_machines(flags, site_profile);
     });
     const bool is_login_node = machines.local && machines.faults.verdict() == Verdict::unknown;

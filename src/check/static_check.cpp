@@ -64,8 +64,11 @@ Json key_of(const Question& question) {
                      question.selection.only, question.selection.ignored, question.lacks_plain_libcuda});
     for (const auto& gpu : target.gpus) {
         // Nodes alike in all but their GPUs' serial numbers share an entry.
-        const Gpu kind{
-            .name = gpu.name, .capability = gpu.capability, .uuid = gpu.uuid.substr(0, 3), .driver = gpu.driver};
+        const Gpu kind{.name = gpu.name,
+                       .capability = gpu.capability,
+                       .gfx = gpu.gfx,
+                       .uuid = gpu.uuid.substr(0, 3),
+                       .driver = gpu.driver};
         key.push_back(to_json(kind));
     }
     return key;

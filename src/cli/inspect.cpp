@@ -16,7 +16,9 @@ struct InspectArguments {
 
 int run_inspect(const InspectArguments& arguments, const context::Context& context) {
     if (arguments.subjects.empty()) throw bad_input("name a file, a folder, an address or a package to inspect");
-    const auto target = fleet::find_machines(arguments.target, context.config.host).target();
+    auto flags = arguments.target;
+    flags.takes_amd_gpus = true;
+    const auto target = fleet::find_machines(flags, context.config.host).target();
     const auto inspection = check::inspect_images_and_files(arguments.subjects, arguments.read, target, context);
     report::print_inspection(inspection, target, context.catalog);
     return inspection.judgement ? report::exit_code(inspection.judgement->verdict(), arguments.strict) : 0;
@@ -26,7 +28,7 @@ CommandSpec inspect_command() {
     static InspectArguments arguments;
     const OptionSpecs own{
         {"subject", "PATH|URL|NAME==VERSION|IMAGE",
-         "A wheel, conda package, folder, library, fatbin, cubin, PTX or container image", &arguments.subjects},
+         "A wheel, conda package, folder, library, file of GPU code or container image", &arguments.subjects},
         {"--quick", "", "Read only the first modules of each library in an archive", &arguments.read.quick},
         {"--modules", "", "List every module", &arguments.read.list_modules},
         {"--strict", "", "Exit with 1 on jit and partial too", &arguments.strict}};

@@ -61,7 +61,7 @@ std::optional<UnreadFile> read_package_file(const std::string& path, bool skips_
             if (!binary::is_code_file(path) || files.link_target(path)) return std::nullopt;
             return UnreadFile{.kind = UnreadFile::Kind::absent, .path = path};
         }
-        if (skips_links && files.link_target(path)) return std::nullopt;
+        if (contents.add_by_name(path) || (skips_links && files.link_target(path))) return std::nullopt;
         const auto source = located(path, [&] { return files.open(path); });
         contents.add(member_name(path, catalog), *source);
         return std::nullopt;

@@ -3,6 +3,7 @@
 #include "cuda/gpu_names.hpp"
 #include "probe/host.hpp"
 #include "probe/local_python.hpp"
+#include "rocm/gpu_names.hpp"
 #include "util/log.hpp"
 #include "verdict/outcomes.hpp"
 
@@ -14,6 +15,12 @@ Target target_with_gpus(const Strings& lists) {
     bool arm_only = true;
     for (const auto& list : lists) {
         for (const auto name : split(list, ',')) {
+            if (rocm::names_amd_gpu(name)) {
+                const auto model = must(rocm::find_gpu(name));
+                target.gpus.push_back({.name = model.name, .gfx = model.gfx});
+                arm_only = false;
+                continue;
+            }
             const auto model = must(find_gpu(name));
             target.gpus.push_back({.name = model.name, .capability = model.capability});
             arm_only = arm_only && model.arm_host;
@@ -34,7 +41,7 @@ void complete_target(Target& target, const TargetFlags& flags) {
         target.assumed.driver = false;
         // What was seen of a GPU was seen with another driver.
         for (auto& gpu : target.gpus)
-            gpu = {.name = gpu.name, .capability = gpu.capability, .memory_mib = gpu.memory_mib};
+            gpu = {.name = gpu.name, .capability = gpu.capability, .gfx = gpu.gfx, .memory_mib = gpu.memory_mib};
     }
     assume_driver(target);
     if (!flags.python.empty()) target.python = located("--python", [&] { return must(Python::parse(flags.python)); });
@@ -109,6 +116,9 @@ Machines find_machines(const TargetFlags& flags, const fs::path& site_profile, v
     keep_platform(machines.kinds, flags.platform);
     for (auto& kind : machines.kinds) {
         complete_target(kind.target, flags);
+        if (kind.target.has_amd_gpu() && !flags.takes_amd_gpus) {
+            throw bad_input("this command knows no builds for AMD's GPUs; `inspect` and `check` judge files for them");
+        }
         if (!kind.target.gpus.empty() || machines.local) continue;
         machines.faults.add(verdict::gap(
             {.cause = Cause::gpu_not_visible, .message = "the profile names no GPU", .remedy = Advice{"add --gpu"}}));

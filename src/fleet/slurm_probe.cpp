@@ -103,7 +103,7 @@ Target target_in(std::string_view output, std::size_t gpus_per_node) {
     Target target{.driver = seen.driver, .platform = seen.platform, .glibc = seen.glibc};
     for (const auto& gpu : seen.gpus) {
         if (std::ranges::find(target.gpus, gpu.name, &Gpu::name) == target.gpus.end())
-            target.gpus.push_back({gpu.name, gpu.capability, gpu.memory_mib});
+            target.gpus.push_back({.name = gpu.name, .capability = gpu.capability, .memory_mib = gpu.memory_mib});
     }
     return target;
 }

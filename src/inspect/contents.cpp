@@ -6,6 +6,7 @@
 #include "python/marker.hpp"
 #include "python/metadata.hpp"
 #include "python/wheel_name.hpp"
+#include "rocm/kernel_files.hpp"
 #include "util/log.hpp"
 
 namespace envresolve::inspect {
@@ -14,7 +15,7 @@ namespace {
 constexpr std::uint64_t max_description_size = 16 << 20;
 constexpr std::size_t max_tags = 1000;
 
-enum class FileKind { none, code, metadata, wheel_tags, conda_index, version_file, assembler };
+enum class FileKind { none, code, metadata, wheel_tags, conda_index, version_file, assembler, kernel_index };
 
 bool is_version_file(std::string_view path, const catalog::Catalog& catalog) {
     if (!path.ends_with(".py")) return false;
@@ -27,6 +28,8 @@ bool is_version_file(std::string_view path, const catalog::Catalog& catalog) {
 }
 
 FileKind kind_of_file(std::string_view path, const catalog::Catalog& catalog) {
+    if (contains(path, "gfx") && rocm::kernel_library_at(path) != nullptr)
+        return rocm::indexed_target(path).empty() ? FileKind::none : FileKind::kernel_index;
     if (binary::is_code_file(path)) return FileKind::code;
     // Only the package's own: vendored copies of other packages lie deeper.
     const bool top_level = std::ranges::count(path, '/') == 1;
@@ -119,6 +122,11 @@ bool is_assembler(std::string_view path) {
     return name == "ptxas" || name == "ptxas.exe" || name.starts_with("ptxas-");
 }
 
+bool is_loose_kernel(std::string_view path) {
+    static const auto extensions = words(".cubin .ptx .hipfb .hsaco .co");
+    return std::ranges::any_of(extensions, [&](std::string_view extension) { return path.ends_with(extension); });
+}
+
 bool Contents::matters(std::string_view path, const catalog::Catalog& catalog) {
     return kind_of_file(path, catalog) != FileKind::none;
 }
@@ -126,6 +134,13 @@ bool Contents::matters(std::string_view path, const catalog::Catalog& catalog) {
 void Contents::add(binary::Library library) {
     const std::scoped_lock lock(mutex_);
     build_.libraries.push_back(std::move(library));
+}
+
+bool Contents::add_by_name(const std::string& path) {
+    if (kind_of_file(path, catalog_) != FileKind::kernel_index) return false;
+    const std::scoped_lock lock(mutex_);
+    add_unique(build_.kernel_files[rocm::kernel_library_at(path)->name], rocm::indexed_target(path));
+    return true;
 }
 
 binary::ReadOptions Contents::options_for(const std::string& path) const {
@@ -138,13 +153,15 @@ binary::ReadOptions Contents::options_for(const std::string& path) const {
 void Contents::add_code(const std::string& path, std::optional<std::uint64_t> size,
                         std::optional<binary::Library> library) {
     // A program counts only for its kernels, since it is not loaded with the rest.
-    if (!binary::is_code_file(path) && (!library || library->shapes.empty())) return;
+    const bool has_kernels = library && (!library->shapes.empty() || library->has_amd_code());
+    if (!binary::is_code_file(path) && !has_kernels) return;
     if (!library) return pass_over(path, size);
     library->path = path;
     add(*std::move(library));
 }
 
 void Contents::add(const std::string& path, const Source& content) {
+    if (add_by_name(path)) return;
     located(path, [&] {
         if (is_description(path, catalog_)) return add_description(path, *content.stream(0, content.size()));
         add_code(path, content.size(), binary::read_library(content, options_for(path)));
@@ -153,6 +170,7 @@ void Contents::add(const std::string& path, const Source& content) {
 
 void Contents::add(const std::string& path, std::optional<std::uint64_t> size, Stream& content,
                    const std::function<std::unique_ptr<Stream>()>& again) {
+    if (add_by_name(path)) return;
     located(path, [&] {
         if (is_description(path, catalog_)) return add_description(path, content);
         add_code(path, size, binary::read_library(content, size, options_for(path), again));
@@ -179,6 +197,8 @@ void Contents::add_description(const std::string& path, Stream& content) {
 Build Contents::finish() && {
     std::ranges::sort(build_.libraries, {}, &binary::Library::path);
     std::ranges::sort(build_.compilers, {}, &Compiler::path);
+    for (auto& [library, targets] : build_.kernel_files)
+        std::ranges::sort(targets, {}, [](const std::string& name) { return std::pair(name.size(), name); });
     catalog::summarise(build_, catalog_);
     return std::move(build_);
 }

@@ -19,6 +19,8 @@ public:
     void add(const std::string& path, std::optional<std::uint64_t> size, Stream& content,
              const std::function<std::unique_ptr<Stream>()>& again = {});
     void add(binary::Library library);
+    /// True if the path tells all that the file does, which is then added and need not be opened.
+    bool add_by_name(const std::string& path);
 
     const catalog::Catalog& catalog() const { return catalog_; }
     bool has_metadata() const { return !build_.name.empty(); }
@@ -40,7 +42,7 @@ private:
 bool is_assembler(std::string_view path);
 
 /// A compiler's cache or a package's test data, for one GPU each, and not what the package needs to start.
-inline bool is_loose_kernel(std::string_view path) { return path.ends_with(".cubin") || path.ends_with(".ptx"); }
+bool is_loose_kernel(std::string_view path);
 
 /// Fills in a conda package's name, version, platform, Python, requirements and CUDA from its index.json, or from the
 /// like record of a channel or an environment.

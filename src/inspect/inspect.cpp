@@ -74,6 +74,7 @@ void read_zip(const Source& source, Contents& contents, const InspectOptions& op
     std::ranges::stable_sort(wanted, std::greater(), &binary::ZipMember::size);
     parallel_for(wanted.size(), [&](std::size_t index) {
         const auto& member = *wanted[index];
+        if (contents.add_by_name(member.name)) return;
         if (options.gpu_code_only && binary::is_code_file(member.name) &&
             contents.catalog().library(member.name).kind == catalog::KnownLibrary::Kind::cpu) {
             if (!options.peek_at_cpu_code) return contents.add({.path = member.name});
@@ -125,6 +126,7 @@ Build inspect_folder(const fs::path& folder, const InspectOptions& options, cons
     Contents contents(options.read, catalog);
     parallel_for(paths.size(), [&](std::size_t index) {
         const auto& path = paths[index];
+        if (contents.add_by_name(path)) return;
         if (one_package || binary::is_code_file(path))
             contents.add(path, located(path, [&] { return os::FileSource(folder / path); }));
     });
@@ -164,7 +166,8 @@ Build finish_loose(std::optional<binary::Library> library, std::string_view head
                    const catalog::Catalog& catalog) {
     if (head.empty()) throw bad_input("the file is empty");
     if (!library)
-        throw bad_input("not a wheel, conda package, shared library, DLL, fatbin, cubin or PTX{}", hint_for(head));
+        throw bad_input("not a wheel, conda package, shared library, DLL, fatbin, cubin, PTX or file of AMD code{}",
+                        hint_for(head));
     library->path = file_name;
     Contents contents({}, catalog);
     contents.add(*std::move(library));

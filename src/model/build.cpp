@@ -18,6 +18,8 @@ Json library_row(const binary::Library& library, bool whole) {
             if (!whole) shape.sample_size = 0;
             return shape.str();
         }));
+    put(row, "bundles", strings_of(library.bundles));
+    put(row, "kpack_names", library.kpack_names);
     if (!whole) {
         put(row, "glibc", library.glibc());
         return row;
@@ -46,7 +48,9 @@ binary::Library library_from_row(const Json& row) {
                             .executable_stack = flag_field(row, "executable_stack").value_or(false),
                             .cuda = parsed_field<CudaVersion>(row, "cuda"),
                             .sampled = flag_field(row, "sampled").value_or(false),
-                            .has_code_as_data = flag_field(row, "code_as_data").value_or(false)};
+                            .has_code_as_data = flag_field(row, "code_as_data").value_or(false),
+                            .kpack_names = texts_field(row, "kpack_names")};
+    for (const auto& bundle : texts_field(row, "bundles")) library.bundles.push_back(must(rocm::Bundle::parse(bundle)));
     for (const auto& shape : texts_field(row, "shapes")) library.shapes.push_back(must(Shape::parse(shape)));
     if (const auto glibc = parsed_field<GlibcVersion>(row, "glibc"))
         library.linkage.needed_versions["libc.so.6"] = {"GLIBC_" + glibc->str()};
@@ -70,13 +74,18 @@ Result<Evidence> parse_evidence(std::string_view name) {
 
 std::string Build::label() const {
     if (!version) return name;
-    const bool tells_variant = variant.empty() || contains(version->local, variant.str()) || contains(name, "-cu");
+    const bool tells_variant =
+        variant.empty() || contains(name, "-rocm") || contains(version->local, variant.str()) || contains(name, "-cu");
     if (tells_variant) return name + " " + version->str();
     return fmt::format("{} {} ({})", name, version->str(), variant.str());
 }
 
 bool Build::has_gpu_code() const {
     return std::ranges::any_of(libraries, [](const binary::Library& library) { return !library.shapes.empty(); });
+}
+
+bool Build::has_amd_code() const {
+    return !kernel_files.empty() || std::ranges::any_of(libraries, &binary::Library::has_amd_code);
 }
 
 bool Build::is_sample() const { return std::ranges::any_of(libraries, &binary::Library::sampled); }
@@ -113,8 +122,10 @@ Json to_row(const Build& build, bool whole) {
         row["compilers"].push_back({{"path", compiler.path}, {"cuda", compiler.cuda.str()}});
     }
     for (const auto& library : build.libraries) {
-        if (whole || !library.shapes.empty()) row["libraries"].push_back(library_row(library, whole));
+        if (whole || !library.shapes.empty() || library.has_amd_code())
+            row["libraries"].push_back(library_row(library, whole));
     }
+    for (const auto& [library, targets] : build.kernel_files) row["kernel_files"][library] = targets;
     put(row, "requirements", build.requirements);
     put(row, "file", build.file);
     put(row, "sha256", build.sha256);
@@ -156,6 +167,9 @@ Build build_from_row(const Json& row) {
             {.path = text_field(compiler, "path"), .cuda = must(CudaVersion::parse(text_field(compiler, "cuda")))});
     }
     for (const auto& library : list_field(row, "libraries")) build.libraries.push_back(library_from_row(library));
+    const auto& kernel_files = object_field(row, "kernel_files");
+    for (const auto& item : kernel_files.items())
+        build.kernel_files[item.key()] = texts_field(kernel_files, item.key());
     return build;
 }
 

@@ -48,6 +48,8 @@ struct Build {
     std::string executable_stack;  ///< A library that asks for one, if any does.
     std::vector<Compiler> compilers;
     std::vector<binary::Library> libraries;
+    /// The targets that each of ROCm's libraries has files of kernels for: "rocBLAS" to "gfx90a" and "gfx942".
+    std::map<std::string, Strings> kernel_files;
 
     std::string file;  ///< The one that was read.
     std::string sha256;
@@ -62,7 +64,9 @@ struct Build {
     bool answers_to(const std::string& package) const { return name == package || python_name == package; }
     bool is_conda() const { return !conda_builds.empty(); }
     bool is_source() const { return platform_tag == "source"; }
+    /// For NVIDIA's GPUs.
     bool has_gpu_code() const;
+    bool has_amd_code() const;
     bool is_sample() const;
     /// Which of python_tags this Python installs.
     std::optional<std::size_t> wheel_for(const Python& python, Platform target) const;

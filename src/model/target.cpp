@@ -21,14 +21,16 @@ Gpu gpu_from_json(const Json& object) {
     if (object.is_string()) return gpu_from_json({{"name", object}});
     Gpu gpu{.name = text_field(object, "name"),
             .capability = parsed_field<Capability>(object, "capability"),
+            .gfx = parsed_field<rocm::Gfx>(object, "gfx"),
             .memory_mib = number_field(object, "memory_mib"),
             .uuid = text_field(object, "uuid"),
             .pci_address = text_field(object, "pci_address"),
             .mig_devices = texts_field(object, "mig_devices"),
             .driver = driver_from_json(object)};
-    if (gpu.name.empty() && !gpu.capability) throw bad_input("a GPU needs a \"name\" or a \"capability\"");
-    if (gpu.name.empty()) gpu.name = gpu.capability->sm();
-    if (gpu.capability) return gpu;
+    if (gpu.capability && gpu.gfx) throw bad_input("a GPU has a \"capability\" or a \"gfx\", and not both");
+    if (gpu.name.empty()) gpu.name = gpu.architecture();
+    if (gpu.name.empty()) throw bad_input("a GPU needs a \"name\" or a \"capability\"");
+    if (gpu.capability || gpu.gfx) return gpu;
     if (const auto model = find_gpu(gpu.name)) gpu.capability = model->capability;
     return gpu;
 }
@@ -59,8 +61,14 @@ Assumed& Assumed::operator|=(const Assumed& other) {
     return *this;
 }
 
+std::string Gpu::architecture() const {
+    if (gfx) return gfx->str();
+    return capability ? capability->sm() : "";
+}
+
 std::string Gpu::label() const {
-    return !capability || name == capability->sm() ? name : fmt::format("{} ({})", name, capability->sm());
+    const auto code = architecture();
+    return code.empty() || name == code ? name : fmt::format("{} ({})", name, code);
 }
 
 std::string Target::gpu_labels() const {
@@ -72,8 +80,8 @@ std::string Target::gpu_labels() const {
 Strings Target::flags() const {
     Strings flags;
     for (const auto& gpu : gpus) {
-        if (gpu.capability && !has(flags, gpu.capability->sm()))
-            flags.insert(flags.end(), {"--gpu", gpu.capability->sm()});
+        const auto code = gpu.architecture();
+        if (!code.empty() && !has(flags, code)) flags.insert(flags.end(), {"--gpu", code});
     }
     // Of several drivers, the oldest is the one that limits the choice.
     std::optional<DriverVersion> oldest = driver ? std::optional(driver->version) : std::nullopt;
@@ -91,7 +99,7 @@ void assume_driver(Target& target) {
     };
     std::optional<unsigned> shared;
     for (const auto& gpu : target.gpus) {
-        if (!target.driver_of(gpu)) shared = std::min(shared.value_or(~0U), newest_for(gpu));
+        if (!gpu.is_amd() && !target.driver_of(gpu)) shared = std::min(shared.value_or(~0U), newest_for(gpu));
     }
     if (!shared) return;
     for (auto& gpu : target.gpus) {
@@ -116,6 +124,7 @@ Json to_json(const Target& target) {
 Json to_json(const Gpu& gpu) {
     Json object{{"name", gpu.name}};
     put(object, "capability", gpu.capability);
+    put(object, "gfx", gpu.gfx);
     if (gpu.memory_mib != 0) object["memory_mib"] = gpu.memory_mib;
     put(object, "uuid", gpu.uuid);
     put(object, "pci_address", gpu.pci_address);

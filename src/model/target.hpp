@@ -2,6 +2,7 @@
 
 #include "cuda/loading.hpp"
 #include "python/marker.hpp"
+#include "rocm/gfx.hpp"
 #include "util/json.hpp"
 #include "util/shell.hpp"
 
@@ -10,12 +11,16 @@ namespace envresolve::inline model {
 struct Gpu {
     std::string name;
     std::optional<Capability> capability;
+    std::optional<rocm::Gfx> gfx;  ///< An AMD GPU has this in place of a capability, and no driver to speak of.
     std::uint64_t memory_mib = 0;
     std::string uuid;
     std::string pci_address;
     Strings mig_devices;           ///< The UUIDs of its MIG instances.
     std::optional<Driver> driver;  ///< Its own, where the machines of a target differ.
 
+    bool is_amd() const { return gfx.has_value(); }
+    /// "sm_70" or "gfx942"; empty if it is not known.
+    std::string architecture() const;
     /// "Tesla V100 (sm_70)"
     std::string label() const;
 };
@@ -45,6 +50,8 @@ struct Target {
     Assumed assumed;
 
     const std::optional<Driver>& driver_of(const Gpu& gpu) const { return gpu.driver ? gpu.driver : driver; }
+    bool has_amd_gpu() const { return std::ranges::any_of(gpus, &Gpu::is_amd); }
+    bool has_nvidia_gpu() const { return !std::ranges::all_of(gpus, &Gpu::is_amd); }
     /// The distinct labels, in prose.
     std::string gpu_labels() const;
     /// The flags that name this target's GPUs and driver on a command line.

@@ -25,4 +25,8 @@ Variant Variant::of(std::string_view name) {
     return variant;
 }
 
+std::optional<rocm::RocmVersion> Variant::rocm() const {
+    return kind_ == Kind::rocm ? rocm::RocmVersion::try_parse(cut(name_, "rocm").second) : std::nullopt;
+}
+
 }  // namespace envresolve::inline model

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/versions.hpp"
+#include "rocm/gfx.hpp"
 
 namespace envresolve::inline model {
 
@@ -17,6 +18,8 @@ public:
 
     Kind kind() const { return kind_; }
     const std::optional<CudaVersion>& cuda() const { return cuda_; }
+    /// 6.2 of "rocm6.2".
+    std::optional<rocm::RocmVersion> rocm() const;
     const std::string& str() const { return name_; }
     bool empty() const { return kind_ == Kind::none; }
     bool is_cpu() const { return kind_ == Kind::cpu; }

@@ -29,7 +29,35 @@ std::string details_of(const std::vector<Image>& images) {
     return details.empty() ? "" : " (" + join(details, ", ") + ")";
 }
 
+/// " (code object 6, CCOB 3)"
+std::string details_of(const rocm::Bundle& bundle) {
+    Strings details;
+    if (bundle.code_version != 0) details.push_back(fmt::format("code object {}", bundle.code_version));
+    if (bundle.compression != 0) details.push_back(fmt::format("CCOB {}", bundle.compression));
+    return details.empty() ? "" : " (" + join(details, ", ") + ")";
+}
+
+void print_bundles(const std::string& owner, std::vector<rocm::Bundle> bundles) {
+    print_row("  {}: {}", owner, counted(rocm::bundle_count(bundles), "bundle"));
+    std::ranges::stable_sort(bundles, std::greater(), &rocm::Bundle::count);
+    const auto shown = output_settings().verbose ? bundles.size() : std::min(bundles.size(), shapes_shown);
+    for (const auto& bundle : std::span(bundles).first(shown))
+        print_row("    {:>5} x {}{}", bundle.count, join(strings_of(bundle.targets), " "), details_of(bundle));
+    if (shown < bundles.size())
+        print_row("          and {} more; --verbose shows them", counted(bundles.size() - shown, "shape"));
+}
+
+void print_amd_code(const binary::Library& library) {
+    if (library.bundles.empty()) return print_row("  {}: its GPU code is in kpack archives", library.path);
+    print_bundles(library.path, library.bundles);
+}
+
 void print_library(const Build& build, const binary::Library& library, const catalog::Catalog& catalog) {
+    if (library.has_amd_code()) print_amd_code(library);
+    if (library.has_amd_code() && library.shapes.empty()) {
+        if (!library.linkage.needed.empty()) print_row("    needs {}", join(library.linkage.needed, " "));
+        return;
+    }
     const bool hidden = catalog.library(library.path).kind == catalog::KnownLibrary::Kind::hidden;
     print_row("  {}: {}{}{}{}", library.path, library.sampled ? "a sample of the first " : "",
               counted(library.module_count(), "module"), library.cuda ? ", CUDA " + library.cuda->str() : "",
@@ -100,6 +128,7 @@ void print_build_facts(const Build& build) {
     field("Requires", join(always, ", "));
     for (const auto& compiler : build.compilers)
         field("Compiler", fmt::format("{}, CUDA {}", compiler.path, compiler.cuda.str()));
+    for (const auto& [library, targets] : build.kernel_files) field(library.c_str(), join(targets, " "));
 }
 
 void print_build(const Build& build, const catalog::Catalog& catalog) {
@@ -107,17 +136,37 @@ void print_build(const Build& build, const catalog::Catalog& catalog) {
     const bool shows_all = build.libraries.size() == 1 || output_settings().verbose;
     std::size_t unread = 0;
     std::size_t without_code = 0;
+    std::vector<rocm::Bundle> code_objects;  // Some packages have thousands.
     for (const auto& library : build.libraries) {
         if (is_unread(library)) {
             ++unread;
-        } else if (library.shapes.empty() && !shows_all) {
+        } else if (library.format == "hsaco" && !shows_all) {
+            rocm::merge_bundle(code_objects, library.bundles.front());
+        } else if (library.shapes.empty() && !library.has_amd_code() && !shows_all) {
             ++without_code;
         } else {
             print_library(build, library, catalog);
         }
     }
+    if (!code_objects.empty()) print_bundles("Code objects in files of their own", code_objects);
     if (without_code != 0) print_row("  No GPU code in {} of the {} libraries.", without_code, build.libraries.size());
     if (unread != 0) print_row("  Not fetched: {} of the libraries, which are known to hold no GPU code.", unread);
+}
+
+void put_amd_code(Json& object, const binary::Library& library) {
+    put(object, "kpack_names", library.kpack_names);
+    if (library.bundles.empty()) return;
+    for (const auto& target : rocm::targets_of(library.bundles)) object["gfx"][target.str()] = std::size_t{0};
+    for (const auto& bundle : library.bundles) {
+        Json entry{{"count", bundle.count}, {"targets", strings_of(bundle.targets)}};
+        if (bundle.code_version != 0) entry["code_object_version"] = bundle.code_version;
+        if (bundle.compression != 0) entry["ccob_version"] = bundle.compression;
+        object["bundles"].push_back(std::move(entry));
+        for (const auto& target : bundle.targets) {
+            auto& holders = object["gfx"][target.str()];
+            holders = holders.get<std::size_t>() + bundle.count;
+        }
+    }
 }
 
 Json library_json(const binary::Library& library) {
@@ -129,6 +178,7 @@ Json library_json(const binary::Library& library) {
     }
     for (const auto& [image, count] : holders) object[image.is_ptx() ? "ptx" : "sass"][image.target()] = count;
     object["shapes"] = shapes_json(library);
+    put_amd_code(object, library);
     put(object, "format", library.format);
     put(object, "machine", library.machine);
     put(object, "cuda", library.cuda);
@@ -165,6 +215,7 @@ Json build_json(const Build& build, const catalog::Catalog& catalog) {
     put(object, "requirements", build.requirements);
     for (const auto& compiler : build.compilers)
         object["compilers"].push_back({{"path", compiler.path}, {"cuda", compiler.cuda.str()}});
+    for (const auto& [library, targets] : build.kernel_files) object["kernel_files"][library] = targets;
     if (const auto* baseline = catalog::baseline_of(build, catalog)) object["baseline"] = baseline->targets();
     return object;
 }

@@ -11,7 +11,8 @@ constexpr std::size_t max_json_keys = 20'000;
 /// would not do: with it, the time for a list of objects grows with the square of its length.
 class JsonBuilder {
 public:
-    explicit JsonBuilder(const Strings& skipped_keys) : skipped_keys_(skipped_keys) {}
+    explicit JsonBuilder(const Strings& skipped_keys, const char* format = "JSON")
+        : skipped_keys_(skipped_keys), format_(format) {}
 
     Json take() { return std::move(document_); }
 
@@ -21,7 +22,7 @@ public:
     bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
     bool number_float(Json::number_float_t value, const std::string& /*text*/) { return add(value); }
     bool string(const std::string& value) { return add(value); }
-    bool binary(const Json::binary_t& /*value*/) { return false; }
+    bool binary(const Json::binary_t& /*value*/) { return add(nullptr); }
     bool start_object(std::size_t /*size*/) { return open(Json::value_t::object); }
     bool start_array(std::size_t /*size*/) { return open(Json::value_t::array); }
     bool end_object() { return close(); }
@@ -37,7 +38,7 @@ public:
     }
 
     bool parse_error(std::size_t /*offset*/, const std::string& /*token*/, const Json::exception& error) {
-        throw bad_input("not valid JSON: {}", cut(error.what(), "] ").second.substr(0, 300));
+        throw bad_input("not valid {}: {}", format_, cut(error.what(), "] ").second.substr(0, 300));
     }
 
 private:
@@ -75,6 +76,7 @@ private:
     }
 
     const Strings& skipped_keys_;
+    const char* format_;
     Json document_;
     std::vector<Container> open_;
     Json* member_ = nullptr;  ///< Where the value of the last key goes.
@@ -93,6 +95,13 @@ Json parse_json(std::string_view text) { return parse_json(text, {}); }
 Json parse_json(std::string_view text, const Strings& skipped_keys) {
     JsonBuilder builder(skipped_keys);
     Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+    return builder.take();
+}
+
+Json parse_message_pack(std::string_view bytes) {
+    const Strings no_keys;
+    JsonBuilder builder(no_keys, "MessagePack");
+    Json::sax_parse(bytes, &builder, Json::input_format_t::msgpack, /*strict=*/false);
     return builder.take();
 }
 

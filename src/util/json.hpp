@@ -14,6 +14,8 @@ using Json = nlohmann::ordered_json;
 Json parse_json(std::string_view text);
 /// Without these members of the top-level object, which then cost no memory.
 Json parse_json(std::string_view text, const Strings& skipped_keys);
+/// The first value in MessagePack bytes, within the same limits.
+Json parse_message_pack(std::string_view bytes);
 /// Invalid UTF-8 is replaced and control characters are escaped. A negative indent gives one line.
 std::string dump_json(const Json& value, int indent = 2);
 

@@ -2,6 +2,7 @@
 
 #include "catalog/summary.hpp"
 #include "util/log.hpp"
+#include "verdict/amd_code.hpp"
 #include "verdict/coherence.hpp"
 #include "verdict/files.hpp"
 #include "verdict/member.hpp"
@@ -69,7 +70,11 @@ public:
         judge_pairs();
         if (set_.links) add(judge_files(set_, target_, catalog_));
         judge_unchecked();
-        if (judgement_.verdict() == Verdict::native) require_gpu_work();
+        const bool is_for_amd_alone = target_.has_amd_gpu() && !target_.has_nvidia_gpu();
+        if (judgement_.verdict() == Verdict::native && !is_for_amd_alone) require_gpu_work();
+        for (const auto& gpu : target_.gpus) {
+            if (gpu.is_amd()) judge_on_amd(gpu);
+        }
         return std::move(judgement_);
     }
 
@@ -79,20 +84,29 @@ private:
     bool bears_on_gpu(const Member& member) const {
         const auto& build = *member.build;
         const auto& family = catalog_.family(build.name);
+        if (target_.has_amd_gpu() && build.has_amd_code()) return true;
         return member.why == Member::Why::named || calls_cuda(build) || build.has_gpu_code() ||
                !build.compilers.empty() || family.does_gpu_work() || family.is_support() || !family.gpu_name.empty() ||
                !family.pins.empty() || !family.limits.empty() || (build.is_source() && build.cuda);
     }
 
+    /// The matrix has no builds for AMD's GPUs to choose from.
+    Remedy usual_remedy(const Finding& finding) const {
+        if (!target_.has_amd_gpu()) return choose_again(finding.package, target_, catalog_);
+        if (finding.gpu.empty() || finding.verdict() == Verdict::unknown) return {};
+        return Advice{fmt::format("use a build of {} that has code for {}", finding.package, finding.gpu)};
+    }
+
     /// An installed package's finding gets a file to point at, and any that is more than a note gets a remedy.
     void add(Finding finding) {
-        const auto* member = finding.path.empty() && set_.links ? set_.find(finding.package) : nullptr;
+        const bool needs_path = finding.path.empty() && !finding.package.empty() && set_.links;
+        const auto* member = needs_path ? set_.find(finding.package) : nullptr;
         if (member != nullptr && !member->build->libraries.empty()) {
             const auto* main = catalog::main_library(*member->build, catalog_);
             finding.path = main != nullptr ? main->path : member->build->libraries.front().path;
         }
         if (std::holds_alternative<std::monostate>(finding.remedy) && !finding.is_note())
-            finding.remedy = choose_again(finding.package, target_, catalog_);
+            finding.remedy = usual_remedy(finding);
         judgement_.add(std::move(finding));
     }
 
@@ -150,7 +164,7 @@ private:
     /// A package whose GPU build has another name, or is in parts that the set lacks.
     bool is_cpu_package(const Build& build) const {
         const auto& family = catalog_.family(build.name);
-        if (family.gpu_name.empty() || target_.gpus.empty() || holds_cuda_code(build)) return false;
+        if (family.gpu_name.empty() || !target_.has_nvidia_gpu() || holds_cuda_code(build)) return false;
         if (!family.gpu_parts.empty() && has_unread_work()) return false;
         return std::ranges::none_of(concerned_, [&](const Member& other) {
             return holds_cuda_code(*other.build) && glob_matches(family.gpu_parts, other.build->name);
@@ -201,6 +215,23 @@ private:
         }
     }
 
+    /// No fault found means that it works only if some of the code was AMD's, and no library has yet to be found.
+    void judge_on_amd(const Gpu& gpu) {
+        add(judge_amd_parts(set_, gpu, catalog_));
+        if (judgement_.verdict_on(gpu.label()) >= Verdict::unknown) return;
+        const bool has_code = std::ranges::any_of(concerned_, [](const Member& member) {
+            return member.why != Member::Why::present && member.build->has_amd_code();
+        });
+        if (!has_code) {
+            add({Weight::unknown, {.message = "no code for AMD's GPUs was found", .gpu = gpu.label()}});
+        } else if (set_.links) {
+            add({Weight::unknown,
+                 {.message = fmt::format("there is code for {}, but whether ROCm's libraries load is not checked",
+                                         gpu.label()),
+                  .gpu = gpu.label()}});
+        }
+    }
+
     /// Whoever asks about an environment or a file asks whether it uses the GPU, and libraries alone do not.
     void require_gpu_work() {
         const auto is_named = [](const Member& member) { return member.why == Member::Why::named; };
@@ -236,6 +267,7 @@ private:
 Judgement judge_target(const Target& target) {
     Judgement judgement;
     for (const auto& gpu : target.gpus) {
+        if (gpu.is_amd()) continue;
         if (!gpu.capability) {
             judgement.add({Weight::unknown,
                            {.message = fmt::format("the compute capability of {} is not known", gpu.name),

@@ -2,6 +2,7 @@
 
 #include "catalog/summary.hpp"
 #include "python/wheel_name.hpp"
+#include "verdict/amd_code.hpp"
 #include "verdict/gpu_code.hpp"
 #include "verdict/weighing.hpp"
 
@@ -48,13 +49,16 @@ public:
         : build_(build), greatest_(greatest), target_(target), catalog_(catalog), family_(catalog.family(build.name)) {}
 
     Judgement run() && {
-        if (!target_.gpus.empty() && is_for_cuda()) {
+        if (target_.has_nvidia_gpu() && is_for_cuda()) {
             for (const auto& gpu : target_.gpus) {
                 if (gpu.capability) judge_on(gpu);
             }
             judge_unread_code();
         }
-        if (!target_.gpus.empty()) tell_caveats();
+        if (target_.has_nvidia_gpu()) tell_caveats();
+        for (const auto& gpu : target_.gpus) {
+            if (gpu.is_amd()) judge_on_amd(gpu);
+        }
         if (is_for_platform() && target_.glibc && target_.platform != Platform::windows_x86_64) judge_glibc();
         if (target_.python) judgement_.add(judge_python(build_, *target_.python, target_.platform));
         if (build_.is_source()) warn_of_compiling();
@@ -67,8 +71,8 @@ private:
         judgement_.add({weight, std::move(fault)});
     }
 
-    bool is_for_cuda() {
-        if (!build_.variant.is_cpu() && !build_.variant.is_for_other_gpus()) return true;
+    /// `gpu` is a label, or empty if it is so for them all.
+    void refuse_variant(std::string_view lacking_code, const std::string& gpu) {
         const bool is_companion = family_.role == catalog::Role::companion;
         auto weight = is_companion ? Weight::partial : Weight::fails;
         if (family_.falls_back) weight = greatest_;
@@ -77,8 +81,32 @@ private:
              .message = fmt::format("{} is {}{}", build_.label(),
                                     build_.variant.is_cpu() ? "a CPU-only build" : "built for another maker's GPUs",
                                     is_companion ? ", so its own operators will fail on the GPU" : ""),
-             .evidence = {"it holds no CUDA code"}});
+             .evidence = {fmt::format("it holds no {} code", lacking_code)},
+             .gpu = gpu});
+    }
+
+    bool is_for_cuda() {
+        if (!build_.variant.is_cpu() && !build_.variant.is_for_other_gpus()) return true;
+        for (const auto& gpu : target_.gpus) {
+            if (!gpu.is_amd()) refuse_variant("CUDA", target_.has_amd_gpu() ? gpu.label() : "");
+        }
         return false;
+    }
+
+    void judge_on_amd(const Gpu& gpu) {
+        if (build_.has_amd_code()) {
+            for (auto& finding : judge_amd_code(build_, gpu, catalog_)) {
+                finding.gpu = gpu.label();
+                add(std::min(finding.weight(), greatest_), finding);
+            }
+            return;
+        }
+        // NVIDIA's libraries and a compiler do no harm there: what would use them is at fault.
+        const bool is_only_dependency =
+            greatest_ < Weight::fails || (build_.installed && catalog::is_support(build_, catalog_));
+        const bool is_for_others =
+            build_.has_gpu_code() || (!build_.variant.empty() && build_.variant.kind() != Variant::Kind::rocm);
+        if (is_for_others && !is_only_dependency) refuse_variant("ROCm", gpu.label());
     }
 
     void judge_unread_code() {
@@ -298,6 +326,7 @@ Judgement judge_member(const Member& member, std::optional<CudaVersion> anchor_c
     const auto& build = *member.build;
     const auto& family = catalog.family(build.name);
     const auto greatest = greatest_weight(member, catalog);
+    if (!target.has_nvidia_gpu() && target.has_amd_gpu()) return BuildJudge(build, greatest, target, catalog).run();
     if (!family.follows_anchor_cuda) return judge_best_sibling(build, greatest, target, catalog);
     // With no anchor beside it, any of its libraries might be the one that is loaded.
     if (!anchor_cuda) return judge_best_library(build, greatest, target, catalog);

@@ -9,6 +9,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from support.amd import TRUTH, bundle, ccob, hip_library, kpack, packed_library
 from support.binaries import dll, fatbin, library
 from support.images import Image, Link, index_of, layer, squash, unpack
 from support.packages import conda_package, conda_record, tarred, wheel, zipped
@@ -132,7 +133,17 @@ def seeds():
     record = conda_record("pytorch", "2.5.1", "cuda126_py312_0", ["python >=3.12,<3.13.0a0", "cuda-version >=12.6"])
     rows = (ROOT / "data/matrix/torch.jsonl").read_text().splitlines()
     return {
-        "elf": [library(CODE, CODE, source="#include <string>\nstd::string f() { return {9, 1}; }", options=small)],
+        "elf": [
+            library(CODE, CODE, source="#include <string>\nstd::string f() { return {9, 1}; }", options=small),
+            hip_library("gfx942", ccob(bundle("gfx90a:xnack-")), options=small),
+            packed_library("a.so"),
+        ],
+        "amd_code": [
+            bundle("gfx90a:xnack- gfx11-generic amdgcnspirv"),
+            kpack("a.so", "gfx942 gfx1100"),
+            b"".join(ccob(bundle("gfx942"), version) for version in (1, 2, 3)),
+            *((TRUTH / name).read_bytes() for name in ("ccob2.hipfb", "ccob3.hipfb", "bare_gfx1100.hsaco")),
+        ],
         "pe": [dll(CODE, ("KERNEL32.dll", "cudart64_12.dll"))],
         "fatbin": [CODE * 13, PTX, *(path.read_bytes() for path in (SAMPLES / "driver-truth").glob("*90*.fatbin"))],
         "archive": [

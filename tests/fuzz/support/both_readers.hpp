@@ -20,6 +20,8 @@ inline void compare_with_abridged(std::string_view bytes, const binary::Library&
         return expect(false, "an abridged file is as sound as the whole");
     expect(abridged.has_value() && abridged->linkage.needed == whole.linkage.needed, "an abridged file needs the same");
     expect(strings_of(abridged->shapes) == strings_of(whole.shapes), "an abridged file has the same modules");
+    expect(strings_of(abridged->bundles) == strings_of(whole.bundles) && abridged->kpack_names == whole.kpack_names,
+           "an abridged file has the same AMD code");
 }
 
 /// Reads the bytes as a file and as a stream. Where both succeed, they must tell the same.
@@ -35,7 +37,10 @@ inline void read_both_ways(std::string_view bytes) {
     compare_with_abridged(bytes, *from_file);
     for (const auto& shape : from_file->shapes)
         expect(Shape::parse(shape.str()).has_value(), "a shape can be read back");
+    for (const auto& bundle : from_file->bundles)
+        expect(rocm::Bundle::parse(bundle.str()).has_value(), "a bundle can be read back");
     if (!from_stream) return;
+    expect(strings_of(from_file->bundles) == strings_of(from_stream->bundles), "both readers find the same bundles");
     expect(strings_of(from_file->shapes) == strings_of(from_stream->shapes), "both readers find the same modules");
     expect(from_file->linkage.needed == from_stream->linkage.needed, "both readers find the same needs");
 }
