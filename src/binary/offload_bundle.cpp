@@ -155,7 +155,7 @@ CompressedHeader read_compressed_header(BundleReader& reader) {
     };
     if (header.version > 1) header.end = start + std::min(take_size(), max_bundle_size);
     header.unpacked_size = take_size();
-    reader.take<std::uint64_t>();  // A hash of the unpacked bytes, which the runtime does not check either.
+    reader.take<std::uint64_t>();  // A hash of all the unpacked bytes, which their start cannot confirm.
     if (header.end && *header.end <= reader.offset()) throw BadBundle("a compressed bundle has an impossible size");
     return header;
 }

@@ -95,9 +95,7 @@ std::string script_named(const std::string& word, const System& system) {
     if (system.files.status(path).size > max_script_size) return {};
     try {
         const auto text = system.files.read(path).value_or("");
-        const bool is_script =
-            word.ends_with(".sh") || (text.starts_with("#!") && contains(cut(text, "\n").first, "sh"));
-        return is_script ? text : "";
+        return word.ends_with(".sh") || starts_shell_script(text) ? text : "";
     } catch (const Error&) {
         return {};
     }
@@ -114,6 +112,10 @@ Strings words_of_script(std::string_view script) {
 }
 
 }  // namespace
+
+bool starts_shell_script(std::string_view text) {
+    return text.starts_with("#!") && contains(cut(text, "\n").first, "sh");
+}
 
 Places find_places(const System& system, const Strings& command) {
     auto places = PlaceFinder(system.files).run();

@@ -16,4 +16,7 @@ struct Places {
 /// `command` is what is started on it.
 Places find_places(const System& system, const Strings& command);
 
+/// By its first line. A layer keeps such files, since `find_places` may read them.
+bool starts_shell_script(std::string_view text);
+
 }  // namespace envresolve::environment

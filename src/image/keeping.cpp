@@ -3,6 +3,7 @@
 #include "binary/abridging.hpp"
 #include "binary/bare_code.hpp"
 #include "environment/opened_names.hpp"
+#include "environment/places.hpp"
 #include "environment/preloading.hpp"
 #include "image/abridged_file.hpp"
 #include "image/c_library.hpp"
@@ -25,7 +26,7 @@ bool is_telling_text(std::string_view path, std::string_view head, const catalog
         "__init__.py pyvenv.cfg environments.txt cuda_runtime_api.h ld.so.cache passwd environment activate runscript");
     if (has(names, base_name(path)) || path.ends_with(".sh")) return true;
     if (path.ends_with(".pth")) return contains(path, "-packages/");
-    if (!path.ends_with(".py")) return head.starts_with("#!") && contains(cut(head, "\n").first, "sh");
+    if (!path.ends_with(".py")) return environment::starts_shell_script(head);
     return std::ranges::any_of(catalog.anchors(), [&](const catalog::Anchor& anchor) {
         return !anchor.version_file.empty() && path.ends_with(anchor.version_file);
     });

@@ -1,5 +1,6 @@
 #include "inspect/inspect.hpp"
 
+#include "binary/compression.hpp"
 #include "binary/sequential_archive.hpp"
 #include "binary/zip.hpp"
 #include "inspect/contents.hpp"
@@ -7,6 +8,7 @@
 #include "python/wheel_name.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
+#include "util/streams.hpp"
 
 namespace envresolve::inspect {
 namespace {
@@ -16,7 +18,7 @@ constexpr std::size_t head_size = 512;
 bool is_zip(std::string_view head) { return head.starts_with("PK\3\4") || head.starts_with("PK\5\6"); }
 
 bool is_tar(std::string_view head) {
-    return head.starts_with("BZh") || head.starts_with("\x1F\x8B") || head.starts_with("\x28\xB5\x2F\xFD") ||
+    return head.starts_with("BZh") || binary::starts_compressed(head) ||
            (head.size() > 262 && head.substr(257, 5) == "ustar");
 }
 
@@ -175,27 +177,12 @@ Build finish_loose(std::optional<binary::Library> library, std::string_view head
     return std::move(contents).finish();
 }
 
-/// A stream whose first bytes were already taken.
-class Rewound final : public Stream {
-public:
-    Rewound(std::string_view head, Stream& rest) : head_(MemorySource(head).stream(0, head.size())), rest_(rest) {}
-    std::size_t read(std::span<char> buffer) override {
-        const auto count = head_->read(buffer);
-        return count != 0 ? count : rest_.read(buffer);
-    }
-
-private:
-    std::unique_ptr<Stream> head_;
-    Stream& rest_;
-};
-
 }  // namespace
 
 Build inspect_stream(Stream& stream, const std::string& file_name, const InspectOptions& options,
                      const catalog::Catalog& catalog) {
-    std::string head(head_size, '\0');
-    head.resize(stream.read_fully(head));
-    Rewound whole(head, stream);
+    PeekedStream whole(stream, head_size);
+    const auto head = whole.head();
     if (!is_zip(head) && !is_tar(head))
         return finish_loose(binary::read_library(whole, std::nullopt, options.read), head, file_name, catalog);
     Contents contents(options.read, catalog);

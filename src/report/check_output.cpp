@@ -81,9 +81,9 @@ Judgement headings_of(Judgement judgement) {
 Judgement with_dockerfile_lines(const check::Outcome& outcome) {
     auto judgement = outcome.judgement;
     for (auto& finding : judgement.findings) {
-        const auto command = repair::command_for(finding.remedy, outcome.variables);
-        const bool has_command = !std::holds_alternative<std::monostate>(command);
-        const auto lines = dockerfile_lines_for(has_command ? command : finding.remedy, outcome.image_user);
+        const repair::ManualStep step{.remedy = finding.remedy,
+                                      .command = repair::command_for(finding.remedy, outcome.variables)};
+        const auto lines = dockerfile_lines_for(step, outcome.image_user);
         if (!lines.empty()) finding.remedy = Advice{join(lines, "\n")};
     }
     return judgement;

@@ -40,4 +40,9 @@ Strings dockerfile_lines_for(const Remedy& remedy, const std::string& user) {
     return run_as_root("apt-get update && apt-get install -y --no-install-recommends " + packages, user);
 }
 
+Strings dockerfile_lines_for(const repair::ManualStep& step, const std::string& user) {
+    const bool has_command = !std::holds_alternative<std::monostate>(step.command);
+    return dockerfile_lines_for(has_command ? step.command : step.remedy, user);
+}
+
 }  // namespace envresolve::report

@@ -36,8 +36,7 @@ WordedStep worded(const repair::ManualStep& step) {
 }
 
 WordedStep worded_for_image(const repair::ManualStep& step, const std::string& user) {
-    const bool has_command = !std::holds_alternative<std::monostate>(step.command);
-    const auto lines = dockerfile_lines_for(has_command ? step.command : step.remedy, user);
+    const auto lines = dockerfile_lines_for(step, user);
     if (lines.empty()) return worded(step);
     return {.text = "add to its Dockerfile", .commands = lines, .is_shell = false};
 }

@@ -162,8 +162,7 @@ Fault lack_of_amd_code(const std::string& owner, const std::vector<rocm::Gfx>& t
     };
     return {.cause = std::ranges::all_of(targets, is_later) ? Cause::arch_too_old : Cause::arch_too_new,
             .message = fmt::format("{} has no code for {}", owner, gpu.label()),
-            .evidence = {"its targets are " + join(strings_of(targets), " ")},
-            .gpu = gpu.label()};
+            .evidence = {"its targets are " + join(strings_of(targets), " ")}};
 }
 
 std::vector<Finding> judge_amd_code(const Build& build, const Gpu& gpu, const catalog::Catalog& catalog) {

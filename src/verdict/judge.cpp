@@ -215,7 +215,7 @@ private:
         }
     }
 
-    /// No fault found means that it works only if some of the code was AMD's, and no library has yet to be found.
+    /// Finding no fault proves nothing without AMD code, nor in an environment, whose ROCm libraries are not followed.
     void judge_on_amd(const Gpu& gpu) {
         add(judge_amd_parts(set_, gpu, catalog_));
         if (judgement_.verdict_on(gpu.label()) >= Verdict::unknown) return;
