@@ -44,7 +44,7 @@ def labelled_reports() -> list[Report]:
     for line in (REPORTS / "public_reports.jsonl").read_text("utf-8").splitlines():
         case = json.loads(line)
         reports.append(Report(case["report"], case["causes"], 1))
-    for name in ("varied_reports.txt", "invented_reports.txt"):
+    for name in ("staged_reports.txt", "varied_reports.txt", "invented_reports.txt"):
         for block in (REPORTS / name).read_text("utf-8").split("\n=== ")[1:]:
             heading, text = block.split("\n", 1)
             reports.append(Report(text, heading.split()[1:], INVENTED_REPORT_WEIGHT))

@@ -6,8 +6,14 @@ word: '[a-z]{2,}|\d+|[\xc2-\xf4][\x80-\xbf]{1,3}'
 # Healthy output has many of the words of a report, so nothing is guessed unless one of these is there.
 complaint: |-
   (?:%trouble%|%unfit%|%absent%|\b(?:no(?=\h[a-z])(?!\hrunning)|never|nothing|only|but|why|instead|although|idle|wrong|invalid|illegal|unknown|
-  undefined|fatal|denied|problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|refus|reject|complain|assert|freez|
+  undefined|fatal|denied|problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|refus|reject|complain|assert|freez|froze|lock(?:s|ed)\hup|
   reboot|restarts|fall\w{0,3}\h?back|segfault|-->?\hcpu|\?$|不|没|无法|怎么|错误|ない|ません|오류|\bnicht|\bpas\b|не\h)
+
+# A line in which a person tells what happened.
+narration: |-
+  ^(?![\w.]{0,80}(?:Error|Exception|Warning)\b|File\h"|\W{0,4}(?:error|warning|hint|note)\b)[^\n]{0,300}?
+  (?:\b(?:(?-i:I)(?=\h[a-z]+\h|')|my|our|gives|gave|fails|dies|stops|crashes|worked|works|says|prints|shows|since|yet|although)\b(?![(_=]|\.\w)|
+  [\xd0\xd1\xe3-\xed])
 
 # Conditions as in signatures. Each cause that `judge` finds is a clue too.
 facts:
@@ -29,6 +35,7 @@ facts:
   - cuda.major > driver_cuda.major
   - cuda.major < driver_cuda.major
   - driver_cuda < 12
+  - driver_cuda < 11
   - driver_cuda >= 13
   - toolkit_cuda != build_cuda
   - python < 3.9
@@ -53,3 +60,5 @@ facts:
   - new_driver
   - after_suspend
   - erratic
+  - old_processor
+  - first_built > capability

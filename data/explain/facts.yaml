@@ -123,6 +123,7 @@ patterns:
   - '(?<extension>\w{2,30}) arch flags\h(?:%path%;\h)?(?<extension_targets>(?:(?:sm_\d{2,3}|\d{1,2}\.\d)[,\h]{0,2}){1,20})'
   - '(?:built|compiled)%line%TORCH_CUDA_ARCH_LIST=%q%(?<extension_targets>(?:\d{1,2}\.\da?(?:\+PTX)?[;\h]?){1,20})'
   - '(?:(?:compiled|built)\h(?:for|with)|installation\hwith|supported)(?:\h(?:the|cuda|gpu|compute|arch\w{0,10}|capabilit\w{1,3}|are|is)){0,4}:?\h\[?(?<extension_targets>(?:%q%(?:sm_?)?(?:[3-9]|1[0-2])\.?\d0?a?%q%[,;\h]{0,2}){2,20})(?![\w.]\d)'
+  - '(?:-arch[=\h]|arch=(?=compute)|CUDA_ARCH(?:ITECTURES|_LIST|_BIN)\h?=\h?|CUDAARCHS=)%q%(?:sm_|compute_)?(?<first_built_major>[3-9]|1[0-2])\.?(?<first_built_minor>\d)(?!\d)'
 
 
   # Other CUDA versions
@@ -152,15 +153,18 @@ patterns:
   - 'ldd \(%line%\) (?<glibc>2\.\d{1,2})'
   - '(?<arm>aarch64|\barm64\b|\bJetPack|\bJetson)'
   - '\b(?<rare_processor>armv[67]l|ppc64le|Power\h?[89]|riscv64|s390x|i686)\b'
+  - '\b(?<old_processor>Xeon(?:\(R\))?\h(?:CPU\h)?(?:[EXLW][357]\d{3}|E[357]-\d{4}L?\h(?:v2|0))|i[357][\h-](?:[23]\d{3}[A-Z]{0,2}|[89]\d0)|Core(?:\(TM\))?\h?2\h(?:Duo|Quad)|Phenom|Athlon\hII|Opteron|Celeron|Pentium|FX-[468]\d{3}|(?:Sandy|Ivy)\h?Bridge|QEMU\hVirtual\hCPU|kvm64)\b'
   - '\b(?<musl>alpine|musl)\b'
   - '(?<jetson>\bJetPack|\bJetson|\bL4T\b|-tegra\b)'
+  - '\w:(?:[\w.]{1,20}-){0,3}r(?<image_l4t>3\d)\.\d'
+  - '(?:\bL4T\hR?|(?<![:\w-])r)(?<device_l4t>3\d)(?:\.\d|\h\(release)'
   - '(?<linux>\bLinux\b|/(?:site|dist)- packages/|Ubuntu|Debian|CentOS|Fedora)'
   - '(?<windows>\bWindows\b|\bwin\h?1[01]\b|win_amd64|\bwin-64\b|\bWDDM\b|PowerShell|\.dll\b|\.exe\b)'
   - '(?<wsl>\bWSL)'
   - '(?<runs_on_linux>(?<![\w:])/(?:usr|opt|(?<home_on_linux>home)|root)/[\w./-]{0,200}(?:/(?:site|dist)-packages/|\.so\b)|\.so[\d.]{0,8}:\h|you.re\hon\hLinux)'
   - '(?<runs_on_windows>\b[A-Z]:\\\w|WinError|DLL\hload|you.re\hon\hWindows|\bMSC\hv\.|python_embedd?ed)'
   - '(?<mac>\bMacBook|\bmacOS\b|\bMac\hOS\h?X\b|\bMac\h(?:M\d|mini|Studio)|\bM[1-5]\hMac|Apple\h(?:Silicon|M\d)|macosx_\d|osx-arm64|/Library/Frameworks/|/opt/homebrew/|\b(?:on|my|Intel)\h(?:an?\h)?Mac\b)'
-  - '(?<amd>hipError|HIP\herror|\+rocm\d|rocminfo|/opt/rocm|rocBLAS|MIOpen\(|\b%gfx%\b|\bHSA_|\bROCm[\h/-]?v?\d|/dev/kfd|ROCm\h(?:wheel|build|device)|\bAMD\h(?:card|GPU|graphics|Radeon\b(?![\w\h()]{0,16}Graphics)|\(ROCm|[5-9]\d[05]0[MS]\b)|\b(?:on|my|with|using)\hROCm\b|A卡|AMD显卡|\bRadeon\h(?:R[579]|HD)\h\d|(?:GPU|card)[\w\h]{0,30}(?::|\his)\h(?:an\h)?AMD\b|whl/rocm)'
+  - '(?<amd>hipError|HIP\herror|\+rocm\d|rocminfo|/opt/rocm|rocBLAS|MIOpen\(|\b%gfx%\b|\bHSA_|\bROCm[\h/-]?v?\d|/dev/kfd|ROCm\h(?:wheel|build|device)|(?<!NVIDIA/|NVIDIA\hor\h)\bAMD\h(?:card|GPU|graphics|Radeon\b(?![\w\h()]{0,16}Graphics)|\(ROCm|[5-9]\d[05]0[MS]\b)|\b(?:on|my|with|using)\hROCm\b|A卡|AMD显卡|\bRadeon\h(?:R[579]|HD)\h\d|(?:GPU|card)[\w\h]{0,30}(?::|\his)\h(?:an\h)?AMD\b|whl/rocm)'
   - '(?<integrated_beside>with\hRadeon(?:\h\w{3,5})?\hGraphics|\biGPU\b)'
   - '(?<kubernetes>kubernetes|kubectl|\bk[38]s\b|microk8s|\b(?-i:GKE|EKS|AKS)\b|openshift|device.plugin|gpu.operator)'
   - '(?<container>docker|podman|singularity|apptainer|enroot)'
@@ -177,6 +181,7 @@ patterns:
 
   # Settings and symptoms
   - 'CUDA_VISIBLE_DEVICES(?:%q%\])?\h?=\h?%q%(?<visible_devices>[\w,-]{0,60})'
+  - 'LD_LIBRARY_PATH[\s=:"'']{1,4}(?:[^\s:]{0,200}:){0,30}?(?<foreign_folder>/[^\s:"'']{0,150}/stubs)\b'
   - 'LD_LIBRARY_PATH[\s=:"'']{1,4}(?:[^\s:]{0,200}:){0,30}?(?<foreign_folder>/[^\s:"'']{0,150}?(?:cuda|cudnn|nccl|hpc_sdk)[^\s:"'']{0,100})'
   - '(?<!unset )(?<forced_jit>CUDA_FORCE_(?:PTX_)?JIT)=%q%1'
   - '(?<disabled_jit>CUDA_DISABLE_(?:PTX_)?JIT)=%q%1'
@@ -185,6 +190,7 @@ patterns:
   - '\b(?:if|when|whenever)\h(?:I|we)\h(?<after_suspend>suspend|hibernate)\b'
   - '\b(?<after_suspend>suspend|hibernat)[^\n]{0,40}\b(?:wak|woke|resum)'
   - '(?:after|since)\h(?:I\h|we\h)?(?:updat|upgrad|mov|switch)\w{1,3}\h(?:[\w.]{1,10}\h){0,4}(?<new_driver>drivers?)\b'
+  - '(?:updat|upgrad)ed\h(?:the|my|our)\h(?:\w{1,8}\h){0,2}(?<new_driver>drivers?)\b[^\n]{0,40}\b(?:after\hthat|since\hthen|and\hnow)\b'
   - '(?<erratic>\bat\hrandom|\brandomly|intermittent|overclock|\bXid\b|memtest|\bRMA\b|only\h(?:on\h)?one\h(?:card|GPU)\hof|(?:until|only|needs?|have\hto)\h[\w\h]{0,24}(?:reboot|power.cycle))'
   - 'CUDA available\h?:?\h(?<cuda_works>True|Yes)'
   - 'is_available\(\)%gives%(?<cuda_works>True)'

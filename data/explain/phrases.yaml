@@ -40,6 +40,9 @@
 - {lacks_wheels: "{arm}"}
 - {when: [windows, "!python"], lacks_wheels: Windows}
 
+# The first architecture that a compiler was told to build for. Such lists begin with the oldest.
+- {first_built: "{first_built_major}.{first_built_minor}"}
+
 # AMD's GPUs from before CDNA and RDNA 2.
 - {read: gfx, as: '^(?<dropped_gfx>gfx(?:[78]\w\w|90[0-7c]|101\d))$'}
 
@@ -80,6 +83,11 @@
 - {restart_driver: "{repair_driver}"}
 - {restart_driver: "sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm, or reboot"}
 
+# Frameworks that take nearly all of the GPU's memory at their start.
+- {when: framework ~ jax, allocate_on_demand: set XLA_PYTHON_CLIENT_PREALLOCATE=false}
+- {when: framework ~ tensorflow, allocate_on_demand: set TF_FORCE_GPU_ALLOW_GROWTH=true}
+- {when: "!framework", allocate_on_demand: "for TensorFlow set TF_FORCE_GPU_ALLOW_GROWTH=true"}
+
 # Another copy of a library.
 - {when: windows, drop_other_copy: "take other copies of CUDA and cuDNN out of PATH, so that the package's own is found"}
 - {when: foreign_folder, drop_other_copy: "take {foreign_folder} out of LD_LIBRARY_PATH"}
@@ -103,5 +111,9 @@
 - {when: [library ~ *cublas*, library_cuda >= 11], library_wheel: "nvidia-cublas[[{cuda_suffix}]]"}
 - {when: [library ~ *nvrtc*, library_cuda >= 11], library_wheel: "nvidia-cuda-nvrtc[[{cuda_suffix}]]"}
 - {when: [library ~ *nvjitlink*, library_cuda >= 12], library_wheel: "nvidia-nvjitlink[[{cuda_suffix}]]"}
+- {when: [library ~ *curand*, library_cuda >= 11], library_wheel: "nvidia-curand[[{cuda_suffix}]]"}
+- {when: [library ~ *cufft*, wanted == 10, library_cuda >= 11], library_wheel: nvidia-cufft-cu11}
+- {when: [library ~ *cufft*, wanted == 11], library_wheel: nvidia-cufft-cu12}
+- {when: [library ~ *cufft*, wanted == 12], library_wheel: nvidia-cufft}
 - {when: windows, library_folder: bin}
 - {library_folder: lib}

@@ -57,6 +57,8 @@ machine: '(?:machine|server|node|box|pc|host|system|setup|env(?:ironment)?|lapto
 # Prose up to the next stop, or to a word that turns to what fails.
 clause: '(?:(?![.,;:!?](?:\s|$)|\h(?:but|while|whereas|however|yet|until|and\h(?:it\h)?(?:fails|crashes|not|bad))\b)[^\n]){1,100}'
 cuda_header: '(?:cu(?:da|blas|dnn|sparse|solver|rand|fft)\w{0,20}\.h|nccl\.h|nvrtc\.h|vector_types\.h|crt/\w{1,30}\.h|nv/target|cub/|thrust/|cuda/std|NvInfer\w{0,20}\.h)'
+fixed_integer: '\bu?int(?:8|16|32|64|ptr)_t'
+host_compiler: '(?:[\w-]{1,40}-)?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?:-\d{1,2})?'
 gpu_requirement: '(?:%package%|nvidia-|cuda-|rocm|pytorch-triton)[\w.=<>+-]{0,40}'
 library_file: '(?=lib|[\w.-]{1,40}\.(?:so|dll))%library_name%'
 # Words of a complaint, in any program's or person's wording.
@@ -71,6 +73,6 @@ trouble: '(?:errors?\b(?!\hrate)|fail|exception|crash|\bfault\b|abort|\bhangs?\b
 # What shows that a container or a shell was started where no GPU is.
 given_no_gpu: |-
   (?:login\hnode|without\h--(?:gpus|nv)\b|NVIDIA\hDriver\hwas\hnot\hdetected|nvidia-smi:?\h(?:command\h)?not\hfound|
-  (?<!nvidia-)(?:docker|podman)\hrun\h(?![\s\S]{0,400}(?:--gpus|--runtime|--device))|
+  (?<!nvidia-)(?:docker|podman)\hrun\h(?![\s\S]{0,400}(?:--gpus|--runtime|--device[=\h](?!/dev/nvidia)))|
   (?:singularity|apptainer)\h(?:exec|run|shell)\h(?![\s\S]{0,400}--(?:nv|rocm)))
 driver_part: '(?:kernel\hmodule|nvidia\.ko|\bdkms|modprobe|nouveau|secure\h?boot|nvidia-installer|amdgpu\hmodule|\bNVRM:)'

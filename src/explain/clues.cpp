@@ -23,6 +23,16 @@ bool complains(std::string_view line) {
     return complaint.find(line) && tone_of(line) != Tone::routine;
 }
 
+bool starts_traceback(std::string_view line) {
+    static const Pattern start(text_field(rule_file("suspects"), "traceback_start"));
+    return start.find(line).has_value();
+}
+
+bool is_told_by_person(std::string_view line) {
+    static const Pattern narration(text_field(rule_file("clues"), "narration"));
+    return narration.find(line).has_value();
+}
+
 /// A line that the text has many of, apart from their numbers, is left out. If it complains, the first is kept.
 Lines unusual_lines(std::string_view text) {
     const auto all = split(text, '\n');
@@ -93,6 +103,8 @@ Clues clues_in(const Report& report, const Situation& situation, std::size_t pla
     Clues clues{.facts = facts_in(situation), .is_whole = size <= longest_whole};
     if (!clues.is_whole) lines = telling_lines(lines, report.text(), place);
     clues.has_complaint = std::ranges::any_of(lines, complains);
+    clues.is_bare_traceback =
+        std::ranges::any_of(lines, starts_traceback) && std::ranges::none_of(lines, is_told_by_person);
     for (const auto line : lines) {
         if (tone_of(line) != Tone::routine) add_words(line, clues);
     }

@@ -12,6 +12,8 @@ struct Clues {
     /// Else the report is long, and only its start and the surroundings of its failure gave words.
     bool is_whole = true;
     bool has_complaint = false;
+    /// It has a traceback, and no words of a person.
+    bool is_bare_traceback = false;
 };
 
 /// `place` is that of the failure, or the end of the text. The result points into the report.

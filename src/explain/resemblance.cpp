@@ -31,9 +31,12 @@ bool may_be_weakened(const Explanation& best) {
 }
 
 /// Too little to doubt a rule is said by a part of a long report, and by hardly more than the message that it knows.
+/// People mostly post a message when it misleads, so their reports tell nothing of one that comes straight from a log.
 bool says_enough(const Clues& clues, const Explanation& best) {
     if (best.fault.cause == Cause::unknown) return true;
-    return clues.is_whole && (best.signature->patterns.empty() || clues.words.size() >= least_clues_against_message);
+    if (!clues.is_whole) return false;
+    if (best.signature->patterns.empty()) return true;
+    return !clues.is_bare_traceback && clues.words.size() >= least_clues_against_message;
 }
 
 double share_of(Cause cause, const std::vector<Likeness>& all) {

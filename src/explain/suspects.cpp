@@ -9,7 +9,8 @@ namespace {
 constexpr std::size_t max_mentions = 5000, longest_traceback = 4000, longest_message = 400;
 
 std::string package_of_module(const std::string& module) {
-    auto name = normal_name(module);
+    // A package's compiled module often has its name after an underscore.
+    auto name = normal_name(module.starts_with('_') ? module.substr(1) : module);
     for (const auto& [pattern, package] : rule_file("suspects").at("modules").items()) {
         if (glob_matches(pattern, name)) return package.get<std::string>();
     }

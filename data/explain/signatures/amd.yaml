@@ -18,6 +18,7 @@
     - 'hipBLASLt on (?:an)? unsupported architecture(?!! Overriding)'
     - 'Cannot find Symbol with name'
     - 'TensileLibrary[\w.]{0,30}\hnot found'
+    - '%gfx%%q% is (?:invalid or)? not supported'
   weight: 8
   source: ROCm/clr hip_fatbin.cpp; messages of rocBLAS, TensorFlow, ollama and torch (recalled)
   cases: &missing_code
@@ -88,7 +89,7 @@
   cause: platform-mismatch
   sure: likely
   say: "this is a build for NVIDIA's GPUs, and the GPU[[, {gpu},]] is AMD's"
-  otherwise: install the ROCm build of the package in its place
+  otherwise: "install the ROCm build of the package in its place[[; on {windows}, few have one, so look for a DirectML or Vulkan backend]]"
   suggest: reinstall
   source: messages of torch, the CUDA runtime and Docker
 

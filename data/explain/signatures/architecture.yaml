@@ -27,6 +27,11 @@
       cause: jit-failure
       say: "{forced_jit} makes the driver ignore machine code, and this build has no PTX to fall back on"
       unset: [CUDA_FORCE_PTX_JIT, CUDA_FORCE_JIT]
+    - when: first_built > capability
+      cause: arch-too-old
+      sure: likely
+      say: "the code was compiled for capability {first_built}, and runs on no older GPU, such as {gpu}"
+      fix: "compile it again from a clean folder, for capability {capability}"
     - when: [capability >= 8.0, cuda < gpu_first_cuda, cuda.major < gpu_first_cuda.major, "!fitting_framework"]
       cause: arch-too-new
       sure: likely
@@ -365,12 +370,16 @@
   match:
     - 'Unsupported gpu architecture %q%(?:compute|sm)_(?<asked>\d{2,3})'
     - 'Unknown CUDA arch \(\d{1,2}\.'
-    - 'Value %q%(?:compute|sm)_(?<asked>\d{2,3})[af]?%q% is not defined for option %q%(?!gpu-name)'
+    - 'Value %q%(?:compute|sm)_(?<asked>\d{2,3})[af]?%q% is not defined for option(?! %q%gpu-name)'
     - 'Unsupported gpu architecture %q%(?<asked>\d{2,3})'
     - 'unsupported CUDA gpu architecture:? %q%sm_(?<asked>\d{2,3})'
   weight: 7
   source: nvcc 13.0; pytorch torch/utils/cpp_extension.py (recalled)
   cases:
+    - sees: '%q%(?<family>(?:compute|sm)_\d{3}f)%q%'
+      cause: arch-too-new
+      say: "this compiler is older than the targets for a whole family of GPUs, such as {family}, which came with CUDA 12.9"
+      fix: build with CUDA 12.9 or newer
     - when: [cuda < gpu_first_cuda]
       cause: arch-too-new
       say: "the compiler of CUDA {cuda} is older than {gpu}"
@@ -397,4 +406,4 @@
       fix: take that architecture out of the build's list (TORCH_CUDA_ARCH_LIST, which setup.py may set itself), or build with an older toolkit
   cause: arch-too-new
   say: "the compiler or the torch that drives it is older than the architecture asked for[[; {gpu} needs CUDA {gpu_first_cuda}]]"
-  fix: build with a newer CUDA toolkit and torch, or set TORCH_CUDA_ARCH_LIST to an older architecture with +PTX
+  fix: build with a newer CUDA toolkit (and torch); or take that architecture out of the build's list, and add PTX to the newest that stays (+PTX in TORCH_CUDA_ARCH_LIST)

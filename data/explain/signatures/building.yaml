@@ -36,7 +36,7 @@
 
 - id: framework-absent-from-build
   match: ['No module named %q%torch%q%(?![\w.])']
-  sees: ['pip-build-env', 'get_requires_for_build', 'Getting requirements to build', 'build-system\.requires', 'builds-v0', 'setup\.py', 'build.dependenc', 'installing\h%near%(?:although|though|but)\h(?:py)?torch\his\h(?:already\h)?installed']
+  sees: ['pip-build-env', 'get_requires_for_build', 'Getting requirements to build', 'build-system\.requires', 'builds-v0', 'setup\.py', 'build.dependenc', 'pip3?\hinstall\h%extension%', 'installing\h%near%(?:although|though|but)\h(?:py)?torch\his\h(?:already\h)?installed']
   weight: 6
   cause: not-compatibility
   say: the package imports torch while it is built, and the installer builds it in an empty environment
@@ -88,6 +88,19 @@
   say: the compiler or another build tool, or the standard that the build asks for, is older than the code needs
   fix: use newer ones (module load gcc, or conda install gxx cmake) and set CC and CXX; if setup.py names an old -std=, raise it
   source: torch's headers; messages of gcc (recalled)
+
+- id: source-lacks-include
+  match:
+    - 'identifier %q%%fixed_integer%%q% is undefined'
+    - 'has no member %q%%fixed_integer%'
+    - '%fixed_integer%%q% does not name a type'
+    - '%fixed_integer%%q% (?:was|has) not (?:been)? declared'
+  weight: 5
+  cause: package-mismatch
+  sure: likely
+  say: this source counts on a header that the standard library of gcc 13 and later no longer includes by itself
+  fix: "add #include <cstdint> to the file that fails, or build with gcc 12"
+  source: messages of gcc and nvcc (recalled)
 
 - id: toolkit-older-than-glibc
   match: ['exception specification is incompatible%line%(?:cospi|sinpi|rsqrt)']
@@ -151,6 +164,7 @@
     - 'nvcc%q%:? (?:command|was|is|executable)? not found'
     - '(?:Could not|Cannot|Unable to|Failed to) find nvcc'
     - 'Failed to execute %q%nvcc'
+    - 'compiler specified in the environment variable CUDACXX'
     - 'No CMAKE_CUDA_COMPILER could be found'
     - 'CUDA Toolkit not found'
     - 'No CUDA toolkit found'
@@ -221,6 +235,32 @@
       cause: library-missing
       say: this Python has no headers and libraries to compile with, as an embedded one has none
       fix: "copy the include and libs folders of a full Python[[ {python}]] into its folder[[, {embedded_folder}]]"
+    - sees: 'Python\.h'
+      cause: library-missing
+      say: this Python has no headers to compile with
+      fix: "install them[[ in the {container} image]] (apt-get install python3-dev, or dnf install python3-devel); without root, use a Python from conda or uv, which has them"
+    - sees: Ninja is required
+      cause: library-missing
+      say: torch compiles extensions with ninja, which is not on PATH
+      fix: "{pip} install ninja, and activate the environment, so that its programs are on PATH"
+    - when: amd
+      sees: 'fatal error: %q%(?:limits|cmath|cstdlib|type_traits|utility)%q%'
+      cause: library-missing
+      say: ROCm's clang takes its C++ headers from the newest gcc that it finds, and that one has none installed
+      fix: install the libstdc++-N-dev of the highest number N in /usr/lib/gcc/x86_64-linux-gnu
+
+- id: named-compiler-missing
+  match:
+    - 'No such file or directory: %q%(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%)%q%$'
+    - '(?:^|\h)(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%): No such file or directory'
+    - '(?:^|\h)(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%): (?:command)? not found'
+    - 'command %q%(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%)%q% failed: No such file'
+    - 'compiler (?:set|specified) in (?:the)? environment variable C(?:C|XX): (?<compiler>[\w/.+-]{0,100}[\w+])'
+  weight: 6
+  cause: library-missing
+  say: "the build calls the compiler {compiler}, which is not there"
+  fix: unset CC and CXX, or set them to a compiler that exists; if there is none, install one (module load gcc, or conda install gxx)
+  source: messages of Python, nvcc, the shell, setuptools and CMake
 
 - id: other-header-missing
   match: ['fatal error: %q%(?<header>[\w/.+-]{1,80})%q%(?::|\hfile not found)', 'Cannot open include file: %q%(?<header>[\w/.+-]{1,80})']
@@ -230,6 +270,15 @@
   say: "the compiler cannot find {header}"
   fix: "install the development package that holds {header}; if it belongs to the project, clone that with --recursive"
   source: messages of gcc, clang and MSVC
+
+- id: package-file-missing
+  match: ['imported target %gap%references the file %q%(?<file>%path%)%q% but this file does not exist']
+  weight: 5
+  cause: library-missing
+  sure: likely
+  say: "a package's files for CMake name {file}, which is not there"
+  fix: install that package again, whole and of one version, or link that name to the library that you have
+  source: CMake's messages
 
 - id: compiler-killed
   match: ['Killed signal terminated program', 'internal compiler error: Killed', 'compiler is out of heap space', 'died due to signal 9', 'FAILED: \[code=137\]']

@@ -84,10 +84,25 @@
     - jit-failure: the program tells ptxas no architecture, or a wrong one
   source: messages of ptxas (recalled)
 
+- id: ptxas-does-not-know-gpu
+  match: ['is not defined for option %q%gpu-name']
+  weight: 7
+  cause: arch-too-new
+  say: "the ptxas that compiles kernels at run time is older than the GPU[[, {gpu}]]; Triton brings its own"
+  fix: "for Triton, set TRITON_PTXAS_PATH to the ptxas of a newer toolkit[[, of CUDA {gpu_first_cuda} at least]]; or upgrade the framework"
+  source: triton-lang/triton#6859
+  cases:
+    - sees: 'Value %q%sm_(?<asked>[2-7]\d)%q%'
+      when: asked < 75
+      cause: arch-too-old
+      sure: likely
+      say: "the ptxas that compiles kernels at run time no longer compiles for sm_{asked}"
+      fix: install a build for an older CUDA, or use a newer GPU
+    - {judged: arch-too-new, suggest: upgrade}
+
 - id: compiler-does-not-know-gpu
   match:
     - invalid value for --gpu-architecture
-    - 'is not defined for option %q%gpu-name'
     - 'is not a recognized processor for this target%gap%LLVM ERROR'
     - 'ptxas does not support CC \d'
     - 'computeCapability not supported'

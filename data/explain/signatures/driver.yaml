@@ -255,6 +255,14 @@
   fix: sudo systemctl start nvidia-fabricmanager, or ask the provider for another node
   source: CUDA 13.0 driver_types.h; huggingface/huggingface_hub#4134
 
+- id: fabric-manager-differs
+  match: ['fabric manager %line%interface version (?<manager>%driver%) don.t match with driver version (?<wanted>%driver%)']
+  weight: 9
+  cause: driver-broken
+  say: "Fabric Manager {manager} needs a driver of that very version, and this one is {wanted}"
+  fix: "install Fabric Manager {wanted}, and hold the two at one version"
+  source: messages of Fabric Manager
+
 - id: driver-not-loaded
   match:
     - 'communicate with the NVIDIA driver'
@@ -289,6 +297,16 @@
       say: Secure Boot refuses the driver's kernel module, whose key it does not trust
       fix: enrol the module's key (mokutil --import) or install your distribution's signed driver, and reboot
     - {judged: driver-too-new}
+    - when: [capability < 5.0, "!driver", "!hosted_notebook"]
+      lacks: ['dkms', 'secure\h?boot', 'kernel\h(?:update|upgrade)']
+      cause: driver-too-new
+      sure: undecided
+      say: "the last driver for {gpu} is of branch 470, and an installer mostly takes a newer one"
+      fix: "first try this: install a driver of branch 470"
+      candidates:
+        - driver-too-new: the installed driver has dropped this GPU, which dmesg then says
+        - driver-broken: its module is not built for this kernel, or Secure Boot refuses it
+      settle: envresolve host
     - sees: ['\briser', 'nvidia-smi%near%(?:lists|shows|sees)\h(?:only\h)?(?:\d|two|three|seven)\b']
       cause: hardware-fault
       sure: undecided

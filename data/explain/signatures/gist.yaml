@@ -12,6 +12,32 @@
       say: the error speaks of a GPU's software, and the report of a Mac, which has no CUDA
       fix: 'first try this: {keep_framework}'
       settle: &check envresolve check
+    - sees: '(?:install|compil|build)\w{0,3}\h%extension%%line%(?:freez|froze|lock(?:s|ed)\hup|unresponsive|reboots)'
+      cause: not-compatibility
+      sure: undecided
+      say: compiling GPU code on every core takes more memory than most machines have
+      fix: "first try this: compile fewer files at once, with MAX_JOBS=2"
+      settle: envresolve suggest, with the requirement
+    - when: old_processor
+      sees: ['crash', '\bAVX', '\b(?:exits|closes|quits|dies)\b', 'core\hdumped', 'initialization\hroutine']
+      cause: platform-too-old
+      sure: undecided
+      say: "many builds use AVX or AVX2, which a processor like {old_processor} lacks"
+      fix: &without_avx "first try this: take a build without AVX2, or build from source on this machine"
+      settle: *check
+    - sees: '(?:\bno|without|lacks?|only\h(?:has|supports)|%not%\h(?:have|support))\hAVX'
+      cause: platform-too-old
+      sure: undecided
+      say: the report speaks of a processor without the AVX instructions that many builds use
+      fix: *without_avx
+      settle: *check
+    - when: driver > good_driver
+      sees: ['(?<good_driver>%driver%)\h(?:driver\h)?(?:works|worked|(?:is|was)\h(?:fine|ok|good|clean|stable)|showed\hnone|had\hno)\b', '(?<!not\h|n.t\h)\b(?:works|worked|fine)\h(?:\w{1,10}\h)?(?:on|with|under)\h(?:the\h)?(?:driver\h)?(?<good_driver>%driver%)', '\b(?:on|with)\h(?:the\h)?driver\h(?<good_driver>%driver%)(?:\.xx?)?,?\h(?:it|everything|all)\h(?:(?!\hnot)[\w\h]){0,30}?(?:work(?:s|ed)|fine|normally)']
+      cause: driver-too-new
+      sure: undecided
+      say: "it works with driver {good_driver}, and fails with {driver}"
+      fix: "first try this: upgrade the program, or stay on driver {good_driver}"
+      settle: *check
     - sees: ['\bXid\h?(?:error\h)?\d', '\bECC\h(?:\w{1,16}\h)?errors?\b(?!\h?:?$|\h?:\h?0)', '\|\h?ERR!', 'overheat', 'power\h(?:cuts|goes|shuts)\h(?:off|out|down)', '(?:%machine%|computer)\h(?:\w{1,12}\h)?(?:reboots|restarts|(?:shuts|turns|powers|switches)\h(?:off|down))', 'hardware\h(?:issue|fault|error|failure|problem)', 'PCIe\hBus\hError', 'row.remap\w{0,5}\h(?:fail|error)']
       cause: hardware-fault
       sure: undecided
@@ -20,6 +46,13 @@
         - hardware-fault: it happens with different programs, on this GPU alone
         - driver-broken: it began with an update of the driver
       settle: &smoke envresolve check --smoke=full
+    - when: image_l4t != device_l4t
+      sees: '%trouble%'
+      cause: package-mismatch
+      sure: undecided
+      say: "the image is made for L4T {image_l4t}, and this device has L4T {device_l4t}"
+      fix: "first try this: take the image whose tag names r{device_l4t}"
+      settle: *check
     - when: after_suspend
       sees: '%trouble%'
       cause: driver-broken
@@ -161,6 +194,12 @@
         - library-missing: it is not installed, or not where it is looked for
         - package-mismatch: another version of it is installed
       settle: *check
+    - sees: '%trouble%%near%(?<library>%cuda_library%\w{0,30}(?:\.so\.\d{1,2}|\.dll))\b(?![(:+\]])'
+      cause: library-missing
+      sure: undecided
+      say: "the error speaks of {library}, which may not be installed"
+      fix: "first try this: install it, or take a build for the CUDA that you have"
+      settle: *check
     - sees: ['ncclShm', '/dev/shm', 'invalid (?:resource handle|device context)', '\bOnly\h[\w\h-]{1,30}\h(?:is|are)\hsupported', 'ncclInvalidArgument', 'INVALID_ARGUMENT|InvalidArgument\b|API\hUsage\hError', '\bshapes?\b%near%(?:expected|found|match|broadcast)', '(?:expected|unexpected)%near%\b(?:shape|dtype|data\htype)', 'must\hbe\h(?:divisible|a\hmultiple|positive|contiguous)', 'incompatible\hfunction\harguments', 'two\hdevices', 'only\hsupports%near%up\hto\h\d']
       cause: not-compatibility
       sure: undecided
@@ -241,7 +280,7 @@
       fix: "first try this: upgrade the package that crashes"
       settle: *smoke
     - when: new_driver
-      sees: ['error\b', 'fail', 'crash', 'fatal']
+      sees: ['error\b', 'fail', 'crash', 'fatal', 'freez|froze', '\bhang']
       cause: driver-too-new
       sure: undecided
       say: it has failed since the driver was updated
@@ -250,7 +289,7 @@
         - driver-too-new: the program cannot work with this driver
         - driver-broken: the new driver is not loaded, or not whole
       settle: *check
-    - sees: ['Permission\hdenied', '%not%\hhave\hpermission', '40[134]\h(?:Unauthorized|Forbidden|Not\hFound)', 'timed\hout', 'Connection\hrefused', '\b40[134]\hClient\hError', 'Max\hretries\hexceeded', 'handshake\htimeout', '(?:file|model)%near%(?:corrupt|incomplete)', 'Protobuf\hparsing\hfailed', 'NO_PUBKEY', 'sbatch:\herror']
+    - sees: ['Permission\hdenied', '\bis\hread-only', '%not%\hhave\hpermission', '40[134]\h(?:Unauthorized|Forbidden|Not\hFound)', 'timed\hout', 'Connection\hrefused', '\b40[134]\hClient\hError', 'Max\hretries\hexceeded', 'handshake\htimeout', '(?:file|model)%near%(?:corrupt|incomplete)', 'Protobuf\hparsing\hfailed', 'NO_PUBKEY', 'sbatch:\herror']
       lacks: '/dev/(?:nvidia|dri|kfd)'
       cause: not-compatibility
       sure: undecided

@@ -41,6 +41,7 @@
     - 'CUDA lazy loading is not enabled'
     - 'Support for offline compilation for architectures'
     - 'MapSMtoCores for SM'
+    - 'GPU device discovery failed%gap%/sys/class/drm'
   weight: 3
   cause: not-compatibility
   sure: likely

@@ -88,6 +88,7 @@
     - 'there is no version of (?<asked>%gpu_requirement%)'
     - 'requires a different Python'
     - 'no wheels with a matching (?:Python|platform)'
+    - '(?<asked>%gpu_requirement%) has no usable wheels'
     - 'doesn.t have a source distribution or wheel for the current platform'
     - 'does not satisfy Python'
     - 'is not compatible with some of the required packages Python requirement'
@@ -128,6 +129,16 @@
       sure: likely
       say: newer wheels need glibc 2.28, which this system predates
       fix: use a container (envresolve dockerfile), a conda-forge build or an older release
+    - sees: '\b(?:CentOS|RHEL)\b(?!%near%\b(?:[89]|10)\b)'
+      lacks: ['from versions: none', '\+cu\d']
+      cause: platform-too-old
+      sure: undecided
+      say: newer wheels need glibc 2.28, which came with version 8 of this system
+      fix: "first try this: take a release that the installer lists, a conda-forge build or a container"
+      candidates:
+        - platform-too-old: this is version 7 or older
+        - python-mismatch: that release is not built for this Python
+      settle: envresolve suggest, with the requirement
     - sees: ['only has wheels for the following platform', 'matching platform tag', '\bmusl|\bAlpine', '32.bit']
       cause: platform-mismatch
       sure: likely
@@ -173,6 +184,15 @@
       sure: likely
       say: "{asker} pins a release that the indexes which were asked do not have"
       fix: "add the index that has it, or take another release of {asker}"
+    - sees: 'has no usable wheels'
+      cause: platform-mismatch
+      sure: undecided
+      say: that release has no wheel for this system and this Python, and the installer may not build it from source
+      fix: "first try this: take a release that has a wheel, or allow the build"
+      candidates:
+        - platform-mismatch: it is not built for this system or processor
+        - python-mismatch: it is not built for this Python
+      settle: envresolve suggest, with the requirement
     - when: lacks_python
       cause: python-mismatch
       sure: likely
@@ -282,6 +302,7 @@
   sure: likely
   say: "the packages ask for versions that do not go together[[; one needs {wanted}]]"
   fix: loosen your own pin on the package that they disagree about, and install them all with one command
+  lacks: 'following package could not be installed %line%does not exist \(perhaps a typo'
   source: messages of pip, uv, Poetry, conda and pixi
   cases:
     - sees: 'Because (?<absent>[\w.-]{1,60}) was not found in the package registry'
@@ -289,6 +310,11 @@
       sure: likely
       say: "the index that was asked has no package named {absent}"
       fix: check the name; add a project's own index beside the default one, and not in its place
+    - sees: '^\W{0,4}python\h?=[\d.=*\h]{3,14}is\hnot\hinstallable'
+      cause: python-mismatch
+      sure: likely
+      say: a package that is asked for has no build for this Python
+      fix: leave Python's version open, or name one that the message lists
     - sees: ['Package python conflicts for:\s[^\n]{0,300}-> python\[[^\n]{0,200}\n(?:[^\n]{1,200}\n){0,6}?python=', 'python\h?[\d.=*]{3,12}\hpin\b', 'pin-1\his\hnot\hinstallable']
       cause: python-mismatch
       sure: undecided
@@ -327,7 +353,7 @@
   source: messages of apt, dpkg and rpm (recalled)
 
 - id: conda-package-absent
-  match: [PackagesNotFoundError, ResolvePackageNotFound]
+  match: [PackagesNotFoundError, ResolvePackageNotFound, 'does not exist \(perhaps a typo']
   weight: 4
   sure: undecided
   say: conda's channels have no such package for this system

@@ -145,6 +145,7 @@
     - 'No OpenCL (?:device|platform)s? found'
     - 'Unable to (?:find|dynamically load)%line%(?:cuda|nvrtc|cublas|cudnn)%q% (?:shared)? lib'
     - 'Could not find: (?<library>nv\w{2,20}\.dll)'
+    - 'Library %library_name% is not initialized'
   weight: 4
   cause: library-missing
   sure: likely
@@ -198,6 +199,17 @@
       say: there is no NCCL for Windows
       fix: use the backend gloo, or WSL2
 
+- id: gpu-option-ignored
+  match: ['Manually-specified variables were not used by the project']
+  sees: '\b(?<option>(?-i:[A-Z]{2,12}_(?:CUBLAS|HIPBLAS|CUDA|HIP)))\b(?:=(?:ON|1)\b|$)'
+  lacks: 'CMake Error|\berror:'
+  weight: 3
+  cause: cpu-only-build
+  sure: likely
+  say: "this release does not know the option {option}, so it was built without support for the GPU"
+  fix: look the option's present name up in the project's instructions, and build again from a clean folder
+  source: CMake's messages
+
 - id: built-for-other-system
   match:
     - 'exec format error'
@@ -247,6 +259,19 @@
   sure: likely
   say: "{absent} is published only for Linux"
   fix: use WSL2; Triton has a port, triton-windows, which must go with your torch
+  source: Python's import system
+
+- id: compiled-part-not-imported
+  match: ['name %q%(?<absent>\w{1,30}_(?:ext|cuda|kernels?))%q% is not defined']
+  weight: 4
+  cause: abi-mismatch
+  sure: undecided
+  say: "the package failed to import its compiled part, {absent}, and hid that error"
+  fix: "first try this: import {absent} by itself, which shows the error; mostly it must be built again for your torch"
+  candidates:
+    - abi-mismatch: it was compiled against another torch or CUDA
+    - cpu-only-build: it was installed where it found no nvcc, and left its GPU code out
+  settle: envresolve check
   source: Python's import system
 
 - id: compiled-part-absent

@@ -80,6 +80,18 @@
       say: "an image has no driver, and a container gets its library[[ {library}]] only with its GPUs"
       fix: "{give_gpu}"
 
+- id: graphics-driver-not-passed
+  match: ['libnvoptix', 'lib(?:EGL|GLX)_nvidia', 'OptiX(?:_ERROR_| Error\W{1,4})LIBRARY.NOT.FOUND']
+  when: container
+  sees: ['%absent%', 'NOT_FOUND']
+  lacks: '\bWSL'
+  weight: 5
+  cause: library-missing
+  sure: likely
+  say: this library belongs to the driver's graphics part, which a container is given only if it asks for it
+  fix: start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics
+  source: NVIDIA/cloud-native-docs docker-specialized.md
+
 - id: torch-library-missing
   match: ['(?<library>libtorch_cuda_c(?:u|pp)\.so|libcaffe2\w{0,10}\.so)%cannot_open%']
   weight: 7
@@ -147,6 +159,10 @@
       cause: package-mismatch
       say: "{asker} needs {pin}, and another package has put its own version in that place, without {library}"
       fix: "choose releases that ask for the same version, or give each its own environment; {pip} install {pin} mends {asker} alone"
+    - when: [library ~ *.so, "!jetson"]
+      cause: library-missing
+      say: "{library} is asked for by its name without a version, which NVIDIA's wheels and runtime images do not have"
+      fix: "[[if it is not installed, {pip} install {library_wheel}; ]]link that name to the {library}.N that you have, and put the link's folder on {library_path}"
     - when: [wanted_cuda != build_cuda.major]
       cause: library-missing
       say: "a package was built for CUDA {wanted} and needs {library}, but this environment has CUDA {build_cuda}"
@@ -208,7 +224,7 @@
       settle: envresolve check
 
 - id: windows-library-missing
-  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%(?:specified module could not|指定的模块|指定されたモジュール|angegebene Modul|module spécifié|módulo especificado|указанный модуль|지정된 모듈)', '\[WinError 1114\]', 'DLL load failed', 'erro\w? loading %q%[^\s"]{0,200}?(?<library>[\w-]{1,40}\.dll)', 'Visual C\+\+ Redistributable is not installed']
+  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%(?:specified module could not|指定的模块|指定されたモジュール|angegebene Modul|module spécifié|módulo especificado|указанный модуль|지정된 모듈)', '\[WinError 1114\]', 'DLL load failed', 'erro\w? loading %q%[^\s"]{0,200}?(?<library>[\w-]{1,40}\.dll)', 'Visual C\+\+ Redistributable is not installed', 'Could not find module %q%%line%(?<library>[\w-]{1,40}\.(?:dll|pyd))%q% \(or one of its dependencies']
   weight: 5
   cause: library-missing
   sure: likely
@@ -236,7 +252,7 @@
     - when: extension
       cause: abi-mismatch
       sure: likely
-      lacks: 'WinError 126'
+      lacks: ['WinError 126', '\.dll%q% \(or one of']
       say: "the compiled part of {extension} does not load, as when it was built for another torch or CUDA"
       fix: *wheel_for_torch
       candidates:
@@ -276,18 +292,33 @@
       cause: library-shadowed
       say: "nvidia-nccl-cu11 {nvidia-nccl-cu11} and nvidia-nccl-cu12 {nvidia-nccl-cu12} write the same file, and the one that won lacks {symbol}"
       fix: "pip uninstall nvidia-nccl-cu11 && pip install --force-reinstall --no-deps nvidia-nccl-cu12=={nvidia-nccl-cu12}"
-    - sees: ['Unable to load any of', 'Cannot load symbol cudnn']
+    - sees: ['Unable to load any of \{(?:lib)?cudnn\w{0,16}?(?:\.so\.|64_)(?<major>\d)', 'Unable to load any of', 'Cannot load symbol cudnn']
       cause: library-missing
       say: the cuDNN that this package opens is absent, or of another major version
-      fix: "install that cuDNN, and put its folder on {library_path}"
+      fix:
+        - '{pip} install "nvidia-cudnn-cu{library_cuda}=={major}.*", and put its nvidia/cudnn/{library_folder} folder on {library_path}'
+        - "install that cuDNN, and put its folder on {library_path}"
     # These packages bring or pin their own libraries, so an older one comes from elsewhere.
     - sees: ['-packages/(?:torch|nvidia|jax\w{0,16})/', 'libtorch', 'LD_LIBRARY_PATH', '/usr/(?:local|lib)/[\w./-]{0,80}lib(?:cu|nv|nccl)']
       cause: library-shadowed
       sure: likely
       say: "an older copy of a CUDA library, which lacks {symbol}, is loaded in place of the one that the package was built with"
-      fix: *drop_folder
+      fix: "{drop_other_copy}; if the error stays, install the package[[, {culprit},]] again at the same version, which brings back the libraries that it pins"
       candidates: *older_library
       settle: envresolve check
+
+- id: optional-package-missing
+  match:
+    - 'package for (?<absent>\w{3,30}) doesn.t seem to be installed'
+    - 'package (?<absent>\w{3,30}) seems to be not installed'
+    - 'ImportError: %line%Please install (?<absent>%package%)\b'
+    - 'ImportError: %q%\w{1,40}%q% requires %q%(?<absent>%package%)'
+  weight: 3
+  cause: library-missing
+  sure: likely
+  say: "the feature that is used needs {absent}, which is not installed"
+  fix: "install the build of {absent} that goes with your framework, or turn that feature off"
+  source: messages of Transformers, torchaudio and PyG
 
 - id: ffmpeg-missing
   match: ['FFmpeg libraries are not found', 'Failed to initiali[sz]e FFmpeg extension', 'Could not load libtorchcodec']
@@ -321,6 +352,7 @@
     - 'but found libiomp5\w{0,4}\.\w{2,5} already initialized'
     - 'mount error: file creation failed%line%lib(?:nvidia|cuda)%line%file exists'
     - 'was loaded from a system path, %q%/'
+    - 'Option %q%[\w-]{1,60}%q% registered more than once'
   weight: 6
   cause: library-shadowed
   sure: likely
@@ -407,7 +439,7 @@
       fix: conda install -c conda-forge libstdcxx-ng
 
 - id: old-processor
-  match: ['Illegal instruction(?!s)', '\bSIGILL\b', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
+  match: ['Illegal instruction(?!s)', '\bSIGILL\b', 'trap invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
   lacks: ['an illegal instruction was encountered', '(?:CUDA|Warp|Exception:)[\h_]illegal.instruction']
   weight: 5
   cause: platform-too-old

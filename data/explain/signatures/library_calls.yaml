@@ -18,6 +18,13 @@
   source: cublas_api.h, cudnn_graph.h and cufft.h (recalled); NVIDIA/nvidia-docker#1106; immich-app/immich#23110
   cases:
     - {proven: [arch-too-new, arch-too-old], suggest: reinstall, weight: 6}
+    - sees: 'Warning: Plan failed with a cudnnException'
+      lacks: '%exception%'
+      weight: 3
+      cause: not-compatibility
+      sure: likely
+      say: cuDNN turned one plan down and torch took another, which torch 2.3.0 prints as a warning
+      fix: nothing needs to change
     - when: capability < 8.0
       sees: 'NOT_SUPPORTED%gap%CUDA_R_16BF'
       cause: arch-too-old
@@ -82,7 +89,7 @@
   cause: not-compatibility
   sure: undecided
   say: a CUDA library call failed; that mostly follows a lack of memory or a bad index, and no fact here points at the environment
-  fix: "first try this: use a smaller batch; for TensorFlow, set TF_FORCE_GPU_ALLOW_GROWTH=true"
+  fix: "first try this: use a smaller batch[[, and {allocate_on_demand}]]; if memory is free, run once on the CPU, which shows an index that is out of range"
   candidates:
     - not-compatibility: memory ran out, or an earlier kernel failed; CUDA_LAUNCH_BLOCKING=1 shows which
     - library-shadowed: another copy of the library is found first

@@ -80,7 +80,7 @@
 
 - id: driver-files-moved
   match:
-    - '(?:stat.ing file|failed to stat CDI host device|mount)%line%(?:libcuda|nvidia)[\w./-]{0,60}%q%: No such file or directory'
+    - '(?:stat.ing file|cannot stat|failed to stat CDI host device|mount)%line%(?:libcuda|nvidia)[\w./-]{0,60}%q%: No such file or directory'
     - 'failed to locate libcuda\.so'
   weight: 7
   cause: driver-broken
@@ -94,12 +94,20 @@
     - 'Failed to initialize NVML: (?:Unknown Error|Insufficient Permissions|GPU access blocked)'
     - 'WSL environment detected but no adapters were found'
     - 'NvRmMemInit\w{0,8} failed with Permission'
+    - 'Can.t initialize nvrm channel'
   weight: 7
   cause: gpu-not-visible
   sure: likely
   say: the process may not open the GPU's device files; a container loses them when systemd reloads its cgroups
-  fix: ["under {wsl}, {give_gpu}", "on {windows}, {give_gpu}", "restart the container, and pass the devices by CDI or with --device /dev/nvidia*; check the permissions of /dev/nvidia*"]
+  fix: ["under {wsl}, {give_gpu}", "on {windows}, {give_gpu}", "on this device ({jetson}), {give_gpu}", "restart the container, and pass the devices by CDI or with --device /dev/nvidia*; check the permissions of /dev/nvidia*"]
   source: nvml.h; NVIDIA Container Toolkit troubleshooting guide (recalled)
+  cases:
+    - sees: 'no-cgroups = true'
+      lacks: rootless
+      cause: gpu-not-visible
+      sure: likely
+      say: with no-cgroups, NVIDIA's runtime does not let the container open the GPU's device files
+      fix: set no-cgroups = false in /etc/nvidia-container-runtime/config.toml, and restart the engine
 
 - id: no-device
   match:
@@ -183,7 +191,7 @@
   settle: envresolve host
 
 - id: invalid-device-ordinal
-  match: [invalid device ordinal, 'cudaErrorInvalidDevice\b', 'CUDA_ERROR_INVALID_DEVICE\b', 'Invalid device id', 'Invalid CUDA device index', 'device >= 0 && device < num_gpus']
+  match: [invalid device ordinal, 'cudaErrorInvalidDevice\b', 'CUDA_ERROR_INVALID_DEVICE\b', 'Invalid device id', 'Invalid CUDA device index', 'device >= 0 && device < num_gpus', 'machine only has: \[\d']
   weight: 6
   cause: not-compatibility
   sure: likely

@@ -34,6 +34,15 @@
   suggest: reinstall
   source: JeffSHF/ColabDock#28; other messages of JAX (recalled)
 
+- id: jax-backend-absent
+  match: ['Error: Unable to initialize backend %q%(?<backend>rocm|tpu)%q%%gap%set JAX_PLATFORMS']
+  weight: 5
+  cause: platform-mismatch
+  sure: likely
+  say: "JAX_PLATFORMS asks for {backend}, which this JAX or this machine does not have"
+  unset: [JAX_PLATFORMS]
+  source: messages of JAX
+
 - id: package-without-cuda
   match:
     - 'provider %q%CUDAExecutionProvider%q% is not in available provider names'
@@ -49,8 +58,8 @@
     - 'only (?:available)? provider%line%CPUExecutionProvider'
   weight: 6
   cause: cpu-only-build
-  say: "this package[[, {culprit},]] was built without CUDA"
-  fix: "remove it and install its GPU build, or build it again where nvcc is found[[, with {build_settings}]]"
+  say: "the package that prints this was built without CUDA"
+  fix: "remove it and install its GPU build[[ ({culprit})]], or build it again where nvcc is found[[, with {build_settings}]]"
   source: messages of onnxruntime, detectron2, bitsandbytes, Paddle, Faiss, DGL, MMCV and llama.cpp (recalled)
   cases:
     - *on_mac
@@ -112,6 +121,7 @@
     - 'partially initialized module %q%torchvision%q% has no attribute'
     - '(?:libtorchaudio|_torchaudio|libtorchtext|torchvision/_C|libtorchcodec)[\w.-]{0,50}\.so: undefined symbol'
     - 'Could not load this library: %line%torchaudio'
+    - 'Could not find module %line%(?:libtorch(?:audio|text)|_torchaudio)\w{0,12}\.pyd'
   weight: 8
   cause: package-mismatch
   say: "a companion of torch[[, {culprit},]] was built for another torch[[ than {torch}]]"
@@ -154,9 +164,29 @@
   fix: "point CUDA_HOME at a toolkit of torch's CUDA[[, {build_cuda}]], or install the torch that is built for your toolkit[[, {toolkit_cuda}]]"
   source: torch.utils.cpp_extension, DeepSpeed and apex (recalled)
 
+- id: jaxlib-does-not-fit
+  match:
+    - 'jaxlib is version %version%, but this version of jax requires version >= (?<wanted>%version%)'
+    - 'jaxlib version (?<wanted>%version%) is newer than and incompatible with jax'
+    - 'jaxlib (?:is)? version %line%(?:requires version|newer than and incompatible)'
+  weight: 7
+  cause: package-mismatch
+  say: jax and jaxlib are of versions that do not go together
+  fix:
+    - '{pip} install "jax=={wanted}" "jaxlib=={wanted}", with [cuda12] or the like after jax if it is to use a GPU'
+    - install them with one command, so that the installer picks versions that match
+  source: messages of JAX
+
+- id: numpy-does-not-fit
+  match: ['(?<asker>\w{3,20}) needs NumPy (?<highest>%number%) or less']
+  weight: 7
+  cause: package-mismatch
+  say: "this {asker} needs NumPy {highest} or older"
+  fix: '{pip} install "numpy=={highest}.*", or upgrade {asker}'
+  source: messages of Numba
+
 - id: versions-do-not-fit
   match:
-    - 'jaxlib (?:is)? version %line%(?:requires version|newer than and incompatible)'
     - 'JAX plugin %line% is not compatible with the installed jaxlib'
     - 'Mismatched PJRT plugin PJRT API version'
     - 'Unexpected PJRT_\w{1,60} size'
@@ -187,7 +217,7 @@
     - 'No module named %q%(?<owner>torch|torchvision|torchaudio|triton|jax|jaxlib|tensorflow|keras|numpy)\.\w'
     - '_OpNamespace%q% %line%has no attribute'
     - '(?<!initialized\s)module %q%(?<owner>numpy|keras|scipy|ml_dtypes|cupy|numba|tensorrt|onnxruntime)[\w.]{0,60}%q% has no attribute'
-    - 'cannot import name %line% from %q%(?<owner>\w{2,40})[\w.]{0,80}%q% \([^\n)]{0,200}-packages'
+    - 'cannot import name %line% from %q%(?:google\.)?(?<owner>\w{2,40})[\w.]{0,80}%q% \([^\n)]{0,200}-packages'
     - 'infer_schema\(func\)'
     - 'Descriptors cannot (?:not)? be created directly'
     - 'Unsupported model IR version'
@@ -195,7 +225,9 @@
   cause: package-mismatch
   sure: likely
   say: "the code that failed was written for another release[[ of {owner}]]"
-  fix: install the release that it asks for, or a release of that code that suits yours
+  fix:
+    - "install the {owner} that the code was written for, or a release of that code from the time of your {owner}"
+    - install the release that it asks for, or a release of that code that suits yours
   source: Python's import system
   cases:
     - {judged: package-mismatch, suggest: realign}

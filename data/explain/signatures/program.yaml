@@ -101,10 +101,13 @@
     - '(?<!PCIe\s)Bus error'
     - 'unable to (?:write to|open|mmap)%line%</torch_'
     - 'failed to extend /dev/shm'
+    - 'failed to allocate receive FIFO'
   weight: 7
   cause: not-compatibility
   say: /dev/shm is too small, as it is by default in a container
-  fix: start the container with --shm-size=16g or --ipc=host
+  fix:
+    - "in {kubernetes}, mount an emptyDir with medium: Memory at /dev/shm"
+    - start the container with --shm-size=16g or --ipc=host
   source: pytorch/torchtitan#853; torch's DataLoader (recalled)
 
 - id: device-assert
@@ -243,7 +246,7 @@
   cause: not-compatibility
   sure: undecided
   say: &no_room cuBLAS or cuDNN could not start, which is how they mostly report a full GPU
-  fix: &make_room use a smaller batch, and see with nvidia-smi what else holds the GPU; for TensorFlow, set TF_FORCE_GPU_ALLOW_GROWTH=true; if memory is free, run once on the CPU, which shows an index that is out of range
+  fix: &make_room "use a smaller batch, [[{allocate_on_demand}, ]]and see with nvidia-smi what else holds the GPU; if memory is free, run once on the CPU, which shows an index that is out of range"
   candidates: &full_or_unfit
     - not-compatibility: the GPU's memory is full, or an earlier kernel failed on a bad index
     - library-shadowed: another copy of the library is found first
@@ -300,10 +303,23 @@
     - 'cannot be modified after being initialized'
     - 'does not satisfy any optimization profiles'
     - 'context stack was not empty'
+    - 'does not have a deterministic implementation'
   weight: 6
   cause: not-compatibility
   say: this is a fault in the program, its tensors or its checkpoint, and not in the environment
   source: messages of torch (recalled)
+
+- id: setting-refused
+  match:
+    - 'Unknown flags? in (?<variable>XLA_FLAGS)'
+    - 'Unrecognized (?:key %line%in)? (?:Caching|CUDA )?Allocator (?:option|config)'
+    - 'out of bounds in ConfigTokenizer'
+  weight: 6
+  cause: not-compatibility
+  sure: likely
+  say: "a variable[[, {variable},]] holds a setting that this release does not know"
+  fix: ["take that setting out of {variable}", "take that setting out of PYTORCH_CUDA_ALLOC_CONF"]
+  source: messages of XLA and torch
 
 - id: input-refused
   match: ['you passed in a non-contiguous input', 'canUse32BitIndexMath']
@@ -314,10 +330,17 @@
   fix: use a smaller batch, or call .contiguous() on the input
   source: messages of torch (recalled)
 
+- id: ranks-share-a-gpu
+  match: [Duplicate GPU detected]
+  weight: 6
+  cause: not-compatibility
+  say: two ranks use the same GPU, which NCCL does not allow
+  fix: start no more processes than there are GPUs, and give each its own before its first collective (torch.cuda.set_device with LOCAL_RANK)
+  source: NCCL's messages
+
 - id: distributed-setup
   match:
     - collective operation timeout
-    - Duplicate GPU detected
     - 'address already in use'
     - ncclRemoteError
     - ncclSystemError

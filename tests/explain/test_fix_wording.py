@@ -1,0 +1,39 @@
+"""One message may need different fixes, and the report tells which."""
+
+import pytest
+
+NO_HEADER = "fatal error: {}: No such file or directory"
+NO_LIBRARY = "OSError: {}: cannot open shared object file: No such file or directory"
+NO_HANDLE = "Could not create cudnn handle: CUDNN_STATUS_ALLOC_FAILED"
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("ptxas fatal : Value 'sm_121a' is not defined for option 'gpu-name'", "set TRITON_PTXAS_PATH"),
+        ("nvcc fatal : Unsupported gpu architecture 'compute_100f'", "CUDA 12.9 or newer"),
+        ("RuntimeError: Ninja is required to load C++ extensions", "pip install ninja"),
+        (NO_HEADER.format("Python.h"), "without root, use a Python from conda or uv"),
+        ("/opt/rocm/bin/hipcc a.cpp\nfatal error: 'cmath' file not found", "libstdc++-N-dev"),
+        ("a.h:24:7: error: 'uint32_t' does not name a type", "#include <cstdint>"),
+        (NO_LIBRARY.format("libcudnn.so"), "link that name to the libcudnn.so.N"),
+        (NO_LIBRARY.format("libcufft.so.11"), 'pip install "nvidia-cufft-cu12"'),
+        ("Unable to load any of {libcudnn_ops.so.9}\nCannot load symbol cudnnCreate", '"nvidia-cudnn-cu12==9.*"'),
+        (f"jax 0.4.35\n{NO_HANDLE}", "set XLA_PYTHON_CLIENT_PREALLOCATE=false"),
+        (f"tensorflow 2.15.0\n{NO_HANDLE}", "set TF_FORCE_GPU_ALLOW_GROWTH=true"),
+        ("In a Kubernetes pod: insufficient shared memory", "emptyDir"),
+        ("ImportError: /e/site-packages/_k2.cpython-37m.so: undefined symbol: _ZN3c104implE", "wheel of k2 made"),
+        (
+            "LD_LIBRARY_PATH=/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs\ncuDNN version mismatch",
+            "take /usr/local/cuda/lib64/stubs out",
+        ),
+    ],
+)
+def test_the_fix_suits_the_report(envresolve, text, fix):
+    assert fix in envresolve.json("explain", input=text, code=None)["findings"][0]["fix"]
+
+
+def test_torch_is_not_given_a_setting_of_tensorflow(envresolve):
+    fix = envresolve.json("explain", input=f"torch 2.5.1\n{NO_HANDLE}", code=0)["findings"][0]["fix"]
+    assert "smaller batch" in fix
+    assert "TF_" not in fix
