@@ -6,8 +6,14 @@ word: '[a-z]{2,}|\d+|[\xc2-\xf4][\x80-\xbf]{1,3}'
 # Healthy output has many of the words of a report, so nothing is guessed unless one of these is there.
 complaint: |-
   (?:%trouble%|%unfit%|%absent%|\b(?:no(?=\h[a-z])(?!\hrunning)|never|nothing|only|but|why|instead|although|idle|wrong|invalid|illegal|unknown|
-  undefined|fatal|denied|problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|refus|reject|complain|assert|freez|froze|lock(?:s|ed)\hup|
-  reboot|restarts|fall\w{0,3}\h?back|segfault|-->?\hcpu|\?$|不|没|无法|怎么|错误|ない|ません|오류|\bnicht|\bpas\b|не\h)
+  undefined|fatal|denied|insufficient|blocked|however|whereas|closes|gone|without\hsupport|
+  problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|vanish|disappear|refus|reject|complain|assert|freez|froze|lock(?:s|ed)\hup|
+  reboot|restarts|fall\w{0,3}\h?back|segfault|-->?\hcpu|\?$|不|没|无法|怎么|错误|掉|慢|闪退|ない|ません|落ち|遅|エラー|오류|\bnicht|\bpas\b|не\h)
+
+# Nor is anything guessed for a complaint that has none of these, and none of the facts below.
+subject: |-
+  (?:%gpu_software%|%start%%package%\b|%program_part%|\w(?:Error|Exception)\b|\d\.\d|\b(?:error|drivers?|cards?|pip|conda|python|
+  wheels?|batch|models?|kernels?|CPU|V?RAM|memory)\b|\b(?:install|compil|import|segfault|segmentation)|显卡|驱动|安装|报错)
 
 # A line in which a person tells what happened.
 narration: |-
@@ -61,4 +67,6 @@ facts:
   - after_suspend
   - erratic
   - old_processor
+  - old_windows
+  - virtual_machine
   - first_built > capability

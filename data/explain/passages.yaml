@@ -32,6 +32,7 @@ asides:
   - '(?:incompatible\hwith\hthe\hcurrent\hplatform:|only\hhas\hwheels\h(?:for|with)|Wheels\hare\havailable\hfor)[^\n]{0,400}'
   - 'wheel\his\hcompatible\hwith[^\n,]{0,100}'
   - '^Py(?:Torch|thon)\h[^\n(]{1,60}(?=\(you\hhave)'
+  - 'Model\hwas\htrained\hwith\h[^\n,]{1,60}(?=,\hyours\his)'
   - '^%start%[\w.-]{1,40}\h\S{1,30}\hdepends\hon\h[^\n]{0,100}'
 
 # Lines that healthy programs print. They are no evidence of a fault, though facts are read from them.

@@ -40,6 +40,8 @@ package: |-
   jax[_-]cuda\d\d[_-](?:plugin|pjrt)|cupy(?:[_-]cuda\d\d\w?)?|numba|triton|onnxruntime(?:[_-]gpu)?|numpy|mkl|
   nvidia[_-](?:cudnn|nccl|cublas|nvjitlink)[_-]cu\d\d|faiss(?:[_-][cg]pu)?(?:[_-]cu\d\d)?|ctranslate2|llama[_-]cpp[_-]python|
   paddlepaddle(?:[_-]gpu)?|cu(?:df|ml)(?:[_-]cu\d\d)?|xgboost|sglang|torchao|tensorrt|%extension%)
+# What a program may ask for by its version.
+named: '\b(?:%package%|CUDA(?:\hRuntime|\htoolkit)?|cu(?:DNN|BLAS(?:Lt)?|SPARSE(?:Lt)?|TENSOR)|NCCL|NVRTC|nvcc|ROCm|RSMI|Python|driver|transformers|diffusers|accelerate|peft|protobuf|onnx|keras|scipy|mmengine)(?![\w-])'
 gpu_words: '[\w\h()-]{0,40}'
 generation: '(?:Kepler|Maxwell|Pascal|Volta|Turing|Ampere|Hopper|Blackwell)'
 geforce_number: '(?:10|16|20|30|40|50)[5-9]0'

@@ -23,6 +23,11 @@ bool complains(std::string_view line) {
     return complaint.find(line) && tone_of(line) != Tone::routine;
 }
 
+bool speaks_of_computing(std::string_view line) {
+    static const Pattern subject(text_field(rule_file("clues"), "subject"));
+    return subject.find(line).has_value();
+}
+
 bool starts_traceback(std::string_view line) {
     static const Pattern start(text_field(rule_file("suspects"), "traceback_start"));
     return start.find(line).has_value();
@@ -102,7 +107,9 @@ Clues clues_in(const Report& report, const Situation& situation, std::size_t pla
     for (const auto line : lines) size += line.size() + 1;
     Clues clues{.facts = facts_in(situation), .is_whole = size <= longest_whole};
     if (!clues.is_whole) lines = telling_lines(lines, report.text(), place);
-    clues.has_complaint = std::ranges::any_of(lines, complains);
+    // Every report has the first of the facts.
+    const bool is_on_subject = clues.facts.size() > 1 || std::ranges::any_of(lines, speaks_of_computing);
+    clues.has_complaint = is_on_subject && std::ranges::any_of(lines, complains);
     clues.is_bare_traceback =
         std::ranges::any_of(lines, starts_traceback) && std::ranges::none_of(lines, is_told_by_person);
     for (const auto line : lines) {

@@ -11,7 +11,7 @@ struct Clues {
     Strings facts;  ///< In square brackets, which no word has.
     /// Else the report is long, and only its start and the surroundings of its failure gave words.
     bool is_whole = true;
-    bool has_complaint = false;
+    bool has_complaint = false;  ///< About software or a machine.
     /// It has a traceback, and no words of a person.
     bool is_bare_traceback = false;
 };

@@ -7,6 +7,8 @@ namespace {
 
 /// The shares with which a cause leads where no message is known, and among those that a known message leaves open.
 constexpr double least_leading_share = 0.25, least_choosing_share = 0.7;
+/// Among those, a lower share will do if the report says more than the message.
+constexpr double least_informed_choosing_share = 0.4;
 /// How many times the share of a rule's cause another needs to take its place.
 constexpr double overruling_odds = 10;
 /// Under this share, more than half of the likely causes of unseen reports were wrong.
@@ -30,13 +32,15 @@ bool may_be_weakened(const Explanation& best) {
            best.rule->strategy == FixStrategy::none;
 }
 
-/// Too little to doubt a rule is said by a part of a long report, and by hardly more than the message that it knows.
 /// People mostly post a message when it misleads, so their reports tell nothing of one that comes straight from a log.
+bool says_more_than_message(const Clues& clues) {
+    return !clues.is_bare_traceback && clues.words.size() >= least_clues_against_message;
+}
+
+/// Too little to doubt a rule is said by a part of a long report, and by hardly more than the message that it knows.
 bool says_enough(const Clues& clues, const Explanation& best) {
     if (best.fault.cause == Cause::unknown) return true;
-    if (!clues.is_whole) return false;
-    if (best.signature->patterns.empty()) return true;
-    return !clues.is_bare_traceback && clues.words.size() >= least_clues_against_message;
+    return clues.is_whole && (best.signature->patterns.empty() || says_more_than_message(clues));
 }
 
 double share_of(Cause cause, const std::vector<Likeness>& all) {
@@ -48,12 +52,13 @@ bool is_candidate(Cause cause, const std::vector<Candidate>& candidates) {
     return std::ranges::count(candidates, cause, &Candidate::cause) > 0;
 }
 
-bool leads(const std::vector<Likeness>& all, const Explanation& best) {
+bool leads(const std::vector<Likeness>& all, const Explanation& best, const Clues& clues) {
     const auto& first = all.front();
     if (first.cause == Cause::unknown || first.share < least_leading_share) return false;
     if (best.fault.cause != Cause::unknown) return first.share > overruling_odds * share_of(best.fault.cause, all);
     if (best.candidates.empty()) return true;
-    return first.share >= least_choosing_share && is_candidate(first.cause, best.candidates);
+    const auto least_share = says_more_than_message(clues) ? least_informed_choosing_share : least_choosing_share;
+    return first.share >= least_share && is_candidate(first.cause, best.candidates);
 }
 
 /// None if the facts rule that cause out.
@@ -98,7 +103,7 @@ std::optional<Explanation> explain_by_resemblance(const Explanation& best, const
     auto guess = explanation_for(all.front().cause);
     if (!guess) return std::nullopt;
 
-    if (is_open_to_doubt(best) && leads(all, best)) {
+    if (is_open_to_doubt(best) && leads(all, best, clues)) {
         const auto line = all.front().line;
         guess->candidates = candidates_for(*guess, best, all, explanation_for);
         guess->fault.evidence = evidence_of(line.empty() ? Strings{} : Strings{report.quoted(line)},

@@ -22,6 +22,12 @@ NO_HANDLE = "Could not create cudnn handle: CUDNN_STATUS_ALLOC_FAILED"
         (f"jax 0.4.35\n{NO_HANDLE}", "set XLA_PYTHON_CLIENT_PREALLOCATE=false"),
         (f"tensorflow 2.15.0\n{NO_HANDLE}", "set TF_FORCE_GPU_ALLOW_GROWTH=true"),
         ("In a Kubernetes pod: insufficient shared memory", "emptyDir"),
+        ("OSError: [Errno 30] Read-only file system: '/home/app/.cupy'", "CUPY_CACHE_DIR"),
+        ("modprobe nvidia: Exec format error", "reinstall the driver for this kernel"),
+        ("kernels compiled for compute capability 8.0 on device with compute capability 7.0", "for capability 7.0"),
+        ("has model type qwen3 but Transformers does not recognize this architecture", "pip install -U transformers"),
+        ("_pickle.UnpicklingError: Weights only load failed.", "if you trust the file"),
+        ("Flash attention only supports gpu architectures in the range [sm80, sm90]\nNo available kernel", "newer GPU"),
         ("ImportError: /e/site-packages/_k2.cpython-37m.so: undefined symbol: _ZN3c104implE", "wheel of k2 made"),
         (
             "LD_LIBRARY_PATH=/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs\ncuDNN version mismatch",
@@ -37,3 +43,17 @@ def test_torch_is_not_given_a_setting_of_tensorflow(envresolve):
     fix = envresolve.json("explain", input=f"torch 2.5.1\n{NO_HANDLE}", code=0)["findings"][0]["fix"]
     assert "smaller batch" in fix
     assert "TF_" not in fix
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vLLM 0.8.5 on 8x MI300X\nValueError: 28 attention heads must be divisible by tensor parallel size (8).",
+        "RTX 4070\nModel was trained with torch 1.10.0+cu102, yours is 2.5.1+cu124. Bad things might happen unless you "
+        "revert torch to 1.x.",
+    ],
+)
+def test_a_version_that_only_seems_unfit_is_not_replaced(envresolve, text):
+    report = envresolve.json("explain", input=text, code=None)
+    assert report["cause"] == "not-compatibility"
+    assert "command" not in report

@@ -46,6 +46,7 @@ def test_a_certain_answer_is_never_overruled(envresolve, text):
         "CMake version: Could not collect\nVulnerability Mds: Not affected\n[pip3] torchvision==0.26.0",
         "It fails.",
         "Why is the canteen closed on Fridays?",
+        "My train was slow again, and nobody could tell me why it never stops at our station.",
     ],
 )
 def test_nothing_is_guessed_without_a_complaint_or_without_a_lead(envresolve, text):

@@ -60,6 +60,32 @@
   source: llama.cpp's messages
   cases: *missing_code
 
+- id: amd-list-run-together
+  match: ['gfx1030gfx1100']
+  lacks: ['AMDGPU version : gfx(?!1030|1100)', '\bgfx(?:103[1-6]|110[1-3]|115\d|12\d\d)\b']
+  weight: 9
+  cause: not-compatibility
+  say: this TensorFlow has code for the GPU, but a comma is missing from its list of targets, so it refuses gfx1030 and gfx1100
+  fix: take a later build of tensorflow-rocm
+  source: ROCm/tensorflow-upstream, device_description.h (recalled)
+
+- id: override-invalid
+  match: ['HSA_OVERRIDE_GFX_VERSION (?<override>[\w.]{1,12}) is invalid']
+  weight: 9
+  cause: not-compatibility
+  say: "HSA_OVERRIDE_GFX_VERSION takes three numbers, and {override} is not that"
+  fix: write it as 10.3.0 for gfx1030, or as 11.0.0 for gfx1100
+  source: ROCR's messages
+
+- id: hip-platform-undefined
+  match: ['Must define exactly one of __HIP_PLATFORM']
+  weight: 6
+  cause: package-mismatch
+  sure: likely
+  say: the build does not tell HIP's headers their platform, or uses the name that ROCm 6 dropped
+  fix: compile with -D__HIP_PLATFORM_AMD__, or with hipcc
+  source: HIP's headers
+
 - id: compiler-does-not-know-amd-gpu
   match: ['invalid target ID %q%(?<asked>%gfx%)']
   weight: 7
@@ -71,8 +97,12 @@
 - id: nvidia-build-on-amd-gpu
   match:
     - Found no NVIDIA driver
+    - 'no CUDA.capable device is detected'
+    - 'nvml\.dll'
     - 'No NVIDIA drivers? (?:was|were)? found'
-    - driver version is insufficient
+    - '(?<!hipErrorInsufficientDriver:\h)driver version is insufficient'
+    - cudaErrorInsufficientDriver
+    - 'onnxruntime_providers_cuda'
     - 'libcuda\.so[.1]{0,2}%cannot_open%'
     - '%cuda_library%[\w.]{1,16}%cannot_open%'
     - 'libcudart\.so not found'
@@ -158,13 +188,29 @@
   source: messages of the amdkfd kernel driver
 
 - id: amd-driver-not-loaded
-  match: [ROCk module is NOT loaded, 'amdgpu not found in modules', 'Module amdgpu not found', 'amdgpu: Fatal error during GPU init', 'amdgpu%line%Failed to load firmware']
+  match: [ROCk module is NOT loaded, 'amdgpu not found in modules', 'Module amdgpu not found', 'Fatal error during GPU init', 'amdgpu%line%Failed to load firmware']
   weight: 7
   cause: driver-broken
   sure: likely
   say: AMD's kernel driver is not loaded
-  fix: ["under {wsl}2, install AMD's driver for it on Windows and ROCm with --usecase=wsl", "sudo modprobe amdgpu; if that fails, reinstall amdgpu-dkms for this kernel and reboot"]
+  fix: sudo modprobe amdgpu; if that fails, reinstall amdgpu-dkms for this kernel and reboot
   source: messages of rocminfo, rocm-smi and the kernel (recalled)
+  cases:
+    - sees: 'WSL environment detected'
+      cause: platform-mismatch
+      sure: likely
+      say: this tool talks to AMD's kernel driver, which WSL2 does not have; programs reach the GPU without it
+      fix: use rocminfo, or the tools on Windows
+    - when: virtual_machine
+      cause: gpu-not-visible
+      sure: likely
+      say: "a machine in {virtual_machine} sees only an emulated display, and not the GPU"
+      fix: run on the machine itself, or pass the GPU through to the guest
+    - when: wsl
+      cause: gpu-not-visible
+      sure: likely
+      say: WSL2 has no kernel driver of AMD's, and reaches only some newer Radeons, through ROCm's own runtime for it
+      fix: install AMD's driver for WSL on Windows, and ROCm with --usecase=wsl; for an older GPU, use Linux itself
 
 - id: amd-memory-fault
   match: [Memory access fault by GPU node, HW Exception by GPU node, HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, 'amdgpu%line%(?:gfxhub|ring \w{1,20} timeout)', 'MES failed to respond']

@@ -271,6 +271,14 @@
     - '(?:Volta|Turing|Ampere|Hopper)%line%or (?:higher|newer|later) is required'
     - 'requires (?:an?)? (?:NVIDIA)? (?:Volta|Turing|Ampere|Ada|Hopper)\b'
     - 'GPU (?:device)? (?:is)? too old'
+    - 'Insufficient compute capability'
+    - 'Compute capability < %number% detected'
+    - 'only supports? Blackwell'
+    - 'only supports gpu architectures in the range%gap%No available kernel'
+    - 'unsupported on this GPU generation'
+    - 'fp8e4nv is not supported on this architecture'
+    - 'on Ampere/Ada cards only supports'
+    - 'directive requires %gfx%\+'
     - 'Triton only supports devices of CUDA Capability'
     - too old to be supported by the triton GPU compiler
     # A feature that only newer GPUs have.
@@ -298,6 +306,12 @@
       cause: not-compatibility
       sure: likely
       say: the model is put on the CPU, which does not have this compute type
+      fix: use the compute type float32 or int8
+    - when: mac
+      sees: 'not support efficient'
+      cause: not-compatibility
+      sure: likely
+      say: on a Mac the model is put on the CPU, which does not have this compute type
       fix: use the compute type float32 or int8
     - when: oldest_capability >= 7.5
       sees: 'not support efficient float16'

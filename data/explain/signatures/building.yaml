@@ -22,6 +22,15 @@
       say: CMake asks a GPU what to compile for, and there is none here; compiling needs no GPU
       fix: name the architectures of the GPUs that will run it, such as -DCMAKE_CUDA_ARCHITECTURES="80;90"
 
+- id: architecture-not-detected
+  match: ['Unsupported gpu architecture %q%(?:compute|sm)_(?:N|%q%$)']
+  weight: 7
+  cause: not-compatibility
+  sure: likely
+  say: the build's script failed to tell the GPU's architecture, and gave nvcc no number for it
+  fix: "name the architecture yourself[[, capability {capability}]], as with CUDAARCHS or the project's own setting"
+  source: nvcc's messages
+
 - id: no-driver-while-compiling
   match: [Found no NVIDIA driver, No CUDA GPUs are available]
   sees: ['setup\.py', 'build_ext', 'building wheel', '\b(?:compil|build)(?:e|ing)?\h(?:\w{1,12}\h){0,3}(?:ops?|extensions?|kernels?)\b']
@@ -149,6 +158,18 @@
   fix: install the torch that its instructions name (THC left with 1.11), or take a newer release or fork of it
   source: torch's headers; messages of gcc and nvcc (recalled)
 
+- id: source-for-other-rocm
+  match:
+    - 'unknown type name %q%(?:hip|roc)\w{2,60}'
+    - 'use of undeclared identifier %q%(?:_{0,2}hip|roc)\w{2,60}'
+    - 'which requires ROCm %number% or higher'
+  weight: 5
+  cause: package-mismatch
+  sure: likely
+  say: this source, or its compiler, was written for another ROCm than the one that it is built with
+  fix: build with the ROCm that the project names, or take a release of the project from the time of yours
+  source: clang's messages
+
 - id: toolkit-part-missing
   match:
     - 'libdevice not found at'
@@ -168,7 +189,11 @@
     - 'No CMAKE_CUDA_COMPILER could be found'
     - 'CUDA Toolkit not found'
     - 'No CUDA toolkit found'
-    - 'Could NOT find CUDA'
+    - 'Could NOT find CUDA(?! driver)'
+    - 'libNVVM is not available'
+    - 'cudadevrt is not found'
+    - 'Warning: Failed to find CUDA\.'
+    - 'amdclang\+\+ not found'
     - 'No CUDA toolset found'
     - 'CUDA_TOOLKIT_ROOT_DIR not found'
     - 'Failed to find CUDA headers'
@@ -263,7 +288,7 @@
   source: messages of Python, nvcc, the shell, setuptools and CMake
 
 - id: other-header-missing
-  match: ['fatal error: %q%(?<header>[\w/.+-]{1,80})%q%(?::|\hfile not found)', 'Cannot open include file: %q%(?<header>[\w/.+-]{1,80})']
+  match: ['fatal error: %q%(?<header>(?!longintrepr)[\w/.+-]{1,80})%q%(?::|\hfile not found)', 'Cannot open include file: %q%(?<header>[\w/.+-]{1,80})']
   weight: 5
   cause: library-missing
   sure: likely

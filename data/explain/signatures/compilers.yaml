@@ -85,11 +85,11 @@
   source: messages of ptxas (recalled)
 
 - id: ptxas-does-not-know-gpu
-  match: ['is not defined for option %q%gpu-name']
+  match: ['is not defined for option %q%gpu-name', 'ptxas does not support CC \d', 'ptxas too old\. Falling back']
   weight: 7
   cause: arch-too-new
-  say: "the ptxas that compiles kernels at run time is older than the GPU[[, {gpu}]]; Triton brings its own"
-  fix: "for Triton, set TRITON_PTXAS_PATH to the ptxas of a newer toolkit[[, of CUDA {gpu_first_cuda} at least]]; or upgrade the framework"
+  say: "the ptxas that compiles kernels at run time is older than the GPU[[, {gpu}]]"
+  fix: "put the ptxas of a newer toolkit[[, of CUDA {gpu_first_cuda} at least,]] first on PATH; Triton brings its own, so set TRITON_PTXAS_PATH for it; or upgrade the framework"
   source: triton-lang/triton#6859
   cases:
     - sees: 'Value %q%sm_(?<asked>[2-7]\d)%q%'
@@ -104,11 +104,9 @@
   match:
     - invalid value for --gpu-architecture
     - 'is not a recognized processor for this target%gap%LLVM ERROR'
-    - 'ptxas does not support CC \d'
     - 'computeCapability not supported'
     - 'bin/ptxas%line%--gpu-name=sm_1\d\d%line%returned non-zero'
     - 'Unknown compute capability \(?\d{1,2}[.,]'
-    - 'ptxas too old\. Falling back'
     - 'PTX \.?version %number% does not support \.?target'
     - 'libnvvm ?: error: -arch=compute_\d{2,3} is an unsupported option'
   weight: 7
@@ -220,6 +218,9 @@
     - 'CUDA kernel (?:compilation|build) failed'
     - 'Build Program Failure'
     - '__triton_launcher%line%failed to map segment'
+    - 'Code object build failed'
+    - 'MIOpen\(HIP\): Error \[Compile\]'
+    - 'Setting up TensorFlow plugin%line%Failed!'
   weight: 4
   cause: jit-failure
   sure: likely

@@ -46,6 +46,7 @@
     - 'minimum required Nvidia driver for (?<interface>nvenc)(?! is \(unknown)'
     - '(?<interface>OptiX)%line%Unsupported.ABI.version'
     - '(?<interface>OptiX)%line%with code 7801'
+  lacks: 'Cannot load (?:libnvidia-encode|nvEncodeAPI)'
   weight: 9
   cause: driver-too-old
   say: "{interface} is a part of the driver, and this driver[[, {driver},]] is older than the one that the program was built for"
@@ -198,6 +199,7 @@
     - NVMLError_LibRmVersionMismatch
     - 'API mismatch: the client has the version'
     - 'does not match DSO version'
+    - 'libcuda reported version is: (?<library_version>\d{3}\.\d{2,3})[\d.]{0,4}\b%gap%kernel reported version is: (?!\k<library_version>)\d'
     - 'NVML/RM version mismatch'
     - 'nvidia\w{0,8}: disagrees about version of symbol'
   weight: 9
@@ -280,6 +282,7 @@
     - 'Bad return status for module build'
     - 'Unable to load the kernel module %q%nvidia'
     - 'Key was rejected by service'
+    - '(?:modprobe|insmod)%line%Exec format error'
     - '(?:nvidia|modprobe)%gap%Required key not available'
     - 'Direct firmware load for nvidia%line%failed'
     - 'Unable to find the kernel source tree'
@@ -292,6 +295,16 @@
   fix: ["{repair_driver}", "reinstall the driver for this kernel (sudo dkms autoinstall), then reboot; on a cluster, run on a GPU node"]
   source: nvml.h; NVIDIA/nvidia-docker#1525; messages of nvidia-smi and modprobe (recalled)
   cases:
+    - when: [wsl, "!container"]
+      cause: gpu-not-visible
+      sure: undecided
+      say: under WSL2 the GPU is reached only through WSL's own nvidia-smi and libcuda
+      fix: "first try this: {give_gpu}"
+      candidates:
+        - gpu-not-visible: this is WSL1, or Windows is older than 21H2
+        - library-shadowed: a Linux driver was installed inside WSL2, and is found first
+        - driver-broken: the driver on Windows is too old, or does not start
+      settle: envresolve host
     - sees: ['Key was rejected by service', 'Required key not available']
       cause: driver-broken
       say: Secure Boot refuses the driver's kernel module, whose key it does not trust
@@ -323,7 +336,7 @@
       fix: "{give_gpu}"
 
 - id: cuda-on-intel-gpu
-  match: &asks_for_cuda [driver version is insufficient, Found no NVIDIA driver, no CUDA-capable device is detected, not compiled with CUDA enabled]
+  match: &asks_for_cuda [driver version is insufficient, Found no NVIDIA driver, no CUDA-capable device is detected, not compiled with CUDA enabled, CUDA driver library cannot be found]
   when: ["!gpu", "!driver", "!amd"]
   sees: ['\bGPU\h?(?::|is)\h?(?:an\h)?Intel\b', '\bIntel(?:\(R\))?\h(?:Arc|Iris|U?HD\hGraphics|GPU|graphics)\b']
   weight: 9

@@ -18,6 +18,13 @@
       say: compiling GPU code on every core takes more memory than most machines have
       fix: "first try this: compile fewer files at once, with MAX_JOBS=2"
       settle: envresolve suggest, with the requirement
+    - when: old_windows
+      sees: ['crash', '\bDLL\b', 'TypeInitializ', 'entry\hpoint']
+      cause: platform-too-old
+      sure: undecided
+      say: "many builds call functions that {old_windows} does not have"
+      fix: "first try this: take an older release, or use a newer Windows"
+      settle: *check
     - when: old_processor
       sees: ['crash', '\bAVX', '\b(?:exits|closes|quits|dies)\b', 'core\hdumped', 'initialization\hroutine']
       cause: platform-too-old
@@ -32,13 +39,13 @@
       fix: *without_avx
       settle: *check
     - when: driver > good_driver
-      sees: ['(?<good_driver>%driver%)\h(?:driver\h)?(?:works|worked|(?:is|was)\h(?:fine|ok|good|clean|stable)|showed\hnone|had\hno)\b', '(?<!not\h|n.t\h)\b(?:works|worked|fine)\h(?:\w{1,10}\h)?(?:on|with|under)\h(?:the\h)?(?:driver\h)?(?<good_driver>%driver%)', '\b(?:on|with)\h(?:the\h)?driver\h(?<good_driver>%driver%)(?:\.xx?)?,?\h(?:it|everything|all)\h(?:(?!\hnot)[\w\h]){0,30}?(?:work(?:s|ed)|fine|normally)']
+      sees: ['(?<good_driver>%driver%),?\h(?:driver\h|everything\h|it\h)?(?:works|worked|(?:is|was)\h(?:fine|ok|good|clean|stable)|showed\hnone|had\hno)\b', '(?<!not\h|n.t\h)\b(?:works|worked|fine)\h(?:\w{1,10}\h)?(?:on|with|under)\h(?:the\h)?(?:driver\h)?(?<good_driver>%driver%)', '\b(?:on|with)\h(?:the\h)?driver\h(?<good_driver>%driver%)(?:\.xx?)?,?\h(?:it|everything|all)\h(?:(?!\hnot)[\w\h]){0,30}?(?:work(?:s|ed)|fine|normally)']
       cause: driver-too-new
       sure: undecided
       say: "it works with driver {good_driver}, and fails with {driver}"
       fix: "first try this: upgrade the program, or stay on driver {good_driver}"
       settle: *check
-    - sees: ['\bXid\h?(?:error\h)?\d', '\bECC\h(?:\w{1,16}\h)?errors?\b(?!\h?:?$|\h?:\h?0)', '\|\h?ERR!', 'overheat', 'power\h(?:cuts|goes|shuts)\h(?:off|out|down)', '(?:%machine%|computer)\h(?:\w{1,12}\h)?(?:reboots|restarts|(?:shuts|turns|powers|switches)\h(?:off|down))', 'hardware\h(?:issue|fault|error|failure|problem)', 'PCIe\hBus\hError', 'row.remap\w{0,5}\h(?:fail|error)']
+    - sees: ['\bXid\h?(?:error\h)?\d', '\bECC\h(?:\w{1,16}\h)?errors?\b(?!\h?:?$|\h?:\h?0)', '\|\h?ERR!', 'overheat', 'overclock%line%(?:glitch|artifact|black|crash)', 'GPUs?\b[\w\h,]{0,30}\b(?:is|gets?)\h(?:sometimes\h)?lost', 'power\h(?:cuts|goes|shuts)\h(?:off|out|down)', '(?:%machine%|computer)\h(?:\w{1,12}\h)?(?:reboots|restarts|(?:shuts|turns|powers|switches)\h(?:off|down))', 'hardware\h(?:issue|fault|error|failure|problem)', 'PCIe\hBus\hError', 'row.remap\w{0,5}\h(?:fail|error)']
       cause: hardware-fault
       sure: undecided
       say: the report speaks of a fault in the GPU itself
@@ -79,6 +86,20 @@
       say: "the error asks for a newer GPU[[ than {gpu}]]"
       fix: "first try this: turn that feature off, or take an older release"
       settle: *check
+    - when: [capability >= 8.0, cuda < 11]
+      sees: ['\bhang|stall|stuck|\bblocks\b|\bnan\b', '%trouble%']
+      cause: arch-too-new
+      sure: undecided
+      say: "CUDA {cuda} is older than {gpu}: the start takes many minutes, and its cuDNN then gives wrong results"
+      fix: "first try this: use a release built with CUDA {gpu_first_cuda} or newer"
+      settle: *check
+    - sees: '(?:capability|CC)\h(?:version\h)?(?:>=|of\hat\hleast)\h?\d\.\d'
+      when: capability < 6.0
+      cause: arch-too-old
+      sure: undecided
+      say: "the program asks for a capability that {gpu} may not have"
+      fix: "first try this: take an older release, or use a newer GPU"
+      settle: *check
     - when: capability >= 7.5
       sees: &architecture ['%architecture%%near%(?:%unfit%|not\hdefined|invalid|unknown|required)', '(?:%unfit%|invalid|unknown|wrong|rejects|only\henabled)%near%%architecture%']
       cause: arch-too-new
@@ -104,17 +125,23 @@
       say: the error speaks of a GPU's architecture, and the report does not tell which GPU this is
       candidates: *architectures
       settle: *check
-    - sees: ['(?:roll\w{0,3}\hback|downgrad\w{1,3}|go\w{0,3}\hback|退回|降级)%near%(?:driver|驱动|\b[45]\d\d\b)%near%(?:work|fix|fine|好)']
+    - sees: ['(?:roll\w{0,3}\hback|downgrad\w{1,3}|go\w{0,3}\hback|退回|降级)%near%(?:driver|驱动|\b[45]\d\d\b)%near%(?:work|fix|fine|好)', 'work(?:s|ed)\h(?:fine\h)?(?:with|on)\h(?:\w{1,3}\h)?(?:earlier|older|previous)\h(?:\w{1,8}\h)?drivers?']
       cause: driver-too-new
       sure: undecided
       say: it works with an older driver, so the program may be older than this one, or the GPU dropped from it
       fix: "first try this: upgrade the program, or stay on the driver that works"
       settle: *check
-    - sees: ['\bcpuonly\b', 'py[\d.]{3,5}_cpu_\d', 'version\.cuda\W{1,3}(?:\w{2,8}\h)?None', 'is_built_with_cuda%gives%False', '(?:compile|build)\hwith\h(?:GPU|CUDA)\hto', 'providers%near%\[(?:%q%Azure\w{17}%q%,\h?)?%q%CPUExecutionProvider%q%\]', 'providers:\s[^\n\[]{0,8}\[%q%Azure\w{17}%q%,\h?%q%CPUExecutionProvider%q%\]', 'CUDAExecutionProvider%near%(?:vanish|disappear|missing|gone)', 'get_num_gpus%gives%0\b']
+    - sees: ['\bcpuonly\b', 'py[\d.]{3,5}_cpu_\d', '(?:jaxlib|tensorflow|pytorch)[\h-][\d.]{3,10}[\h-]cpu_', 'FP16\his\hnot\hsupported\hon\hCPU', 'providers%line%Azure%q%\hand\h%q%CPU', 'version\.cuda\W{1,3}(?:\w{2,8}\h)?None', 'is_built_with_cuda%gives%False', '(?:compile|build)\hwith\h(?:GPU|CUDA)\hto', 'providers%near%\[(?:%q%Azure\w{17}%q%,\h?)?%q%CPUExecutionProvider%q%\]', 'providers:\s[^\n\[]{0,8}\[%q%Azure\w{17}%q%,\h?%q%CPUExecutionProvider%q%\]', 'CUDAExecutionProvider%near%(?:vanish|disappear|missing|gone)', 'get_num_gpus%gives%0\b']
       cause: cpu-only-build
       sure: undecided
       say: the report shows a build without code for GPUs
       fix: "first try this: remove it, and install the program's build for GPUs"
+      settle: *check
+    - when: [onnxruntime, onnxruntime-gpu]
+      cause: cpu-only-build
+      sure: undecided
+      say: onnxruntime and onnxruntime-gpu write the same files, so the build without CUDA may be the one that is imported
+      fix: "first try this: {pip} uninstall -y onnxruntime onnxruntime-gpu, and then: {pip} install onnxruntime-gpu"
       settle: *check
     - sees: '%start%(?<listed>paddlepaddle|onnxruntime|faiss-cpu|tensorflow-cpu)%is%%version%'
       lacks: '(?:paddlepaddle|onnxruntime|faiss)[_-]gpu|%exception%'
@@ -123,6 +150,13 @@
       sure: undecided
       say: "{listed} is the package's build for CPUs, and the report names none for GPUs"
       fix: "first try this: uninstall {listed}, and install its build for GPUs"
+      settle: *check
+    - when: windows
+      sees: 'install%near%\b(?<linux_only>cu(?:df|ml|graph|vs)|rapids|nvidia-tensorflow|nccl|vllm|sglang)\b'
+      cause: platform-mismatch
+      sure: undecided
+      say: "{linux_only} is published only for Linux"
+      fix: "first try this: install it under WSL2"
       settle: *check
     - sees: &no_release ['from\hversions:', '%not%\hfind\h(?:any|a)\hversion', 'no\hversion\hsatisfies', '%not%\hfind\ha\hwheel', 'not\ha\hsupported\hwheel', 'wheel\his\hnot\hsupported']
       when: lacks_wheels
@@ -280,7 +314,7 @@
       fix: "first try this: upgrade the package that crashes"
       settle: *smoke
     - when: new_driver
-      sees: ['error\b', 'fail', 'crash', 'fatal', 'freez|froze', '\bhang']
+      sees: ['error\b', 'fail', 'crash', 'fatal', 'freez|froze', '\bhang', '\bon\h(?:the\h)?CPU']
       cause: driver-too-new
       sure: undecided
       say: it has failed since the driver was updated

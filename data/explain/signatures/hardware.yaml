@@ -15,6 +15,7 @@
     - 'uncorrectable hardware error\('
     - 'SXid %line%, Fatal'
     - 'GPU \d{1,2}: FAULTY'
+    - 'by GPU node%line%reason\W{1,3}(?:[DS]RAM)? ECC'
   numbers: [214, 220]
   weight: 9
   cause: hardware-fault
@@ -36,6 +37,7 @@
     - 'without the required external power'
     - 'NV_ERR_RESET_REQUIRED'
     - 'NV_ERR_GPU_IS_LOST'
+    - 'NVML%line%error code 15\b'
     - 'PCIe Bus Error: severity=Uncorrect'
   weight: 9
   cause: hardware-fault

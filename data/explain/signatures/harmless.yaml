@@ -41,6 +41,9 @@
     - 'CUDA lazy loading is not enabled'
     - 'Support for offline compilation for architectures'
     - 'MapSMtoCores for SM'
+    - 'Bad things might happen unless you revert'
+    - 'APIs are compatible, accepting this combination'
+    - 'cannot find name for group ID'
     - 'GPU device discovery failed%gap%/sys/class/drm'
   weight: 3
   cause: not-compatibility

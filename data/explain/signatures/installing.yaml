@@ -149,6 +149,12 @@
       cause: platform-mismatch
       say: "{absent} is not published for Windows"
       fix: "use WSL2, or leave {absent} out; Triton has a port, triton-windows"
+    - when: windows
+      sees: 'Didn.t find wheel for'
+      cause: platform-mismatch
+      sure: likely
+      say: NVIDIA's index has no wheel of this package for Windows
+      fix: use WSL2
     - when: [linux, "!windows"]
       sees: '(?:requirement|found for|candidates for|Because) %q%(?<absent>[\w-]{1,30}-(?:windows|directml|macos|metal)|pywin32)\b'
       cause: platform-mismatch
@@ -209,6 +215,25 @@
         - platform-mismatch: this is Windows or a Mac
         - python-mismatch: this Python is too new for it
       settle: envresolve suggest, with the requirement
+    - sees: ['nvidia-%line%\(from versions: 0\.0\.1\.dev\d\)', 'installation candidates for nvidia-']
+      cause: platform-mismatch
+      sure: undecided
+      say: NVIDIA's libraries have no wheels for this system, which is then mostly Windows or a Mac
+      fix: "first try this: use Linux or WSL2, or ask for these packages only with the marker sys_platform == 'linux'"
+      candidates:
+        - platform-mismatch: this is not Linux on x86-64
+        - platform-too-old: its wheels need a newer glibc
+      settle: envresolve suggest, with the requirement
+    - sees: 'requirement %line%\(from versions: [^)\s]{1,30}\+(?<variant>rocm[\d.]{0,6}\d|cu\d{2,3})'
+      lacks: '\b(?:Python\W{0,12}|py\h-|cp)3\.?1[2-9]\b'
+      cause: package-mismatch
+      sure: undecided
+      say: "the index for {variant} has other releases, but not this one"
+      fix: "first try this: take a release that the installer lists, or the index of another CUDA or ROCm"
+      candidates:
+        - package-mismatch: that release was never built for this variant, or was withdrawn
+        - python-mismatch: it is not built for this Python
+      settle: envresolve suggest, with the requirement
     - sees: 'from versions: none'
       lacks: '\b(?:Python\W{0,12}|py\h-|cp)3\.?1[3-9]\b'
       cause: python-mismatch
@@ -258,8 +283,8 @@
   weight: 6
   cause: driver-too-old
   sure: likely
-  say: "the packages need a driver of a newer CUDA[[, {needed},]] than this one's[[, {driver_cuda}]]"
-  fix: "ask for builds of the driver's CUDA[[ (cuda-version={driver_cuda})]], or {update_driver}"
+  say: &needs_newer_driver "the packages need a driver of a newer CUDA[[, {needed},]] than this one's[[, {driver_cuda}]]"
+  fix: &builds_for_driver "ask for builds of the driver's CUDA[[ (cuda-version={driver_cuda})]], or {update_driver}"
   source: messages of conda and mamba (recalled)
   cases:
     - sees: 'installed (?:CUDA driver|version) is: not available'
@@ -276,6 +301,21 @@
       candidates:
         - gpu-not-visible: conda sees no driver here, as on a login node
         - package-mismatch: other requirements conflict
+      settle: envresolve suggest -r environment.yml
+    - when: asked_cuda > driver_cuda
+      sees: '__cuda(?:\[version=)?%q%\h?>=\h?(?<asked_cuda>\d{1,2}(?:\.\d)?)'
+      cause: driver-too-old
+      sure: likely
+      say: *needs_newer_driver
+      fix: *builds_for_driver
+    - when: driver_cuda
+      cause: package-mismatch
+      sure: undecided
+      say: conda's classic solver lists the driver whenever it fails, and nothing here asks for a newer one
+      fix: "first try this: solve with mamba, or with --solver=libmamba, which names the conflict; often a channel is missing"
+      candidates:
+        - package-mismatch: the packages ask for versions that do not go together
+        - not-compatibility: a channel that has a dependency is not named
       settle: envresolve suggest -r environment.yml
 
 - id: conda-glibc-too-old
@@ -364,6 +404,11 @@
   source: conda's messages
   cases:
     - *on_mac
+    - sees: '^- (?<asked>\w{2,30}==[\d.]{1,12}\+\w{2,12})$'
+      cause: not-compatibility
+      sure: likely
+      say: "{asked} is how pip names a build, and conda has no such version"
+      fix: install that requirement with pip, from the project's own index
     - when: windows
       sees: '^- (?:cu(?:df|ml|graph|vs)|rapids|nccl|libgcc|libstdcxx|ld_impl|readline|ncurses|faiss-gpu|jaxlib|\w{0,8}triton|libcufile)'
       cause: platform-mismatch
@@ -372,7 +417,7 @@
       fix: use WSL2, or leave out the packages that only Linux has
 
 - id: download-failed
-  match: [DO NOT MATCH THE HASHES, ReadTimeoutError, 'IncompleteRead', CondaHTTPError, 'BadZipFile', 'failed finding central directory', 'HeaderTooLarge', 'MetadataIncompleteBuffer', 'invalid load key', 'due to network timeout', 'invalid magic characters']
+  match: [DO NOT MATCH THE HASHES, ReadTimeoutError, 'IncompleteRead', CondaHTTPError, 'BadZipFile', 'failed finding central directory', 'HeaderTooLarge', 'MetadataIncompleteBuffer', 'invalid load key', 'due to network timeout', 'invalid magic characters', 'Wheel %line%located at %line%is invalid', 'Failed to open project URL']
   weight: 5
   cause: not-compatibility
   sure: likely

@@ -12,19 +12,29 @@
     - 'compute capability %number%%line%not supported'
     - 'does not support (?:this|your|the current) GPU'
     - 'mismatch of architecture'
-    - 'kernels compiled for compute capability %number%%line%on device with'
+    - 'kernels compiled for compute capability (?<made>%number%)%line%on device with (?:compute capability (?<own>%number%))?'
     - 'does not (?:include|contain|have) (?:any)? (?:code|kernels?|support) for (?:this|your|the) (?:CUDA)? (?:GPU|device|architecture)'
     - 'GPU is not supported by this'
     - 'capability in your current machine is \d{2,3}, which is not supported'
     - 'Rebuild this file with -gpu=cc\d'
     - 'wheel package built for your GPU'
-    - 'find compatible%line%for compute capability'
+    - 'compiled without support for the current GPU'
+    - 'find compatible%line%for compute capability (?<listed>\d{2,3})?'
   weight: 8
   source: messages of Paddle, TensorRT, llama.cpp and others (recalled)
   cases:
     - judged: [arch-too-new, arch-too-old]
       fix: "install a build[[ of {culprit}]] that has code for {gpu}"
       suggest: reinstall
+    - when: own < made
+      cause: arch-too-old
+      say: "the code was compiled for capability {made}, and runs on no older GPU, such as this one of {own}"
+      fix: "compile it for capability {own}, or ask for a newer GPU"
+    - when: listed < 80
+      cause: arch-too-old
+      sure: likely
+      say: "this build has no code for sm_{listed}"
+      fix: "build it again for sm_{listed}"
     - when: capability >= 8.0
       cause: arch-too-new
       sure: likely
@@ -69,10 +79,13 @@
 - id: driver-older-than-needed
   match:
     - '(?:requires?|needs?|minimum(?: required)?) (?:an?|the)? (?:NVIDIA|CUDA|GPU)? driver (?:version|release)? (?:is|of|>=|:)? \d'
-    - 'driver[\w\h.()]{0,40} (?:is too old|is older than (?:the)? (?:required|minimum)|is outdated)'
+    - 'driver(?![\d\h.]{0,12}\s+CUDA\hversion\his)[\w\h.()]{0,40} (?:is too old|is older than (?:the)? (?:required|minimum)|is outdated)'
     - 'please (?:update|upgrade) your (?:NVIDIA|GPU|graphics)? driver'
     - 'insufficient (?:CUDA|NVIDIA)? driver'
     - 'likely using older driver'
+    - 'only supports NVIDIA drivers for CUDA [\d.x]{2,5} or higher'
+    - 'driver entry point (?:was not found|for cu)'
+    - 'Incompatible kernel and userspace%line%Upgrade amdgpu'
   weight: 5
   cause: driver-too-old
   sure: likely
@@ -88,7 +101,7 @@
       fix: "install the driver if the machine has none; else {give_gpu}"
 
 - id: driver-newer-than-known
-  match: ['CUDA driver version \d{5} is not supported', 'only supports NVIDIA drivers for CUDA', 'driver[\w\h.()]{0,30} is (?:too new|newer than (?:the|this))']
+  match: ['CUDA driver version \d{5} is not supported', 'only supports NVIDIA drivers for CUDA(?! [\d.x]{2,5} or higher)', 'driver[\w\h.()]{0,30} is (?:too new|newer than (?:the|this))']
   weight: 6
   cause: driver-too-new
   sure: likely
@@ -131,6 +144,34 @@
       fix: nothing needs to change
     - {judged: package-mismatch, suggest: realign}
 
+- id: version-below-minimum
+  match:
+    - 'requires (?:at least)? (?<part>%named%) (?:backend)? (?:version)? (?:>=|v)? \d[\d.x]{0,10} or (?:newer|later|higher|above)'
+    - 'requires\h(?:%line%\hand\h)?(?<part>%named%) (?:backend)? (?:version)? >= \d'
+    - 'requires at least (?<part>%named%) (?:version)? \d'
+    - '(?<part>%named%) (?:version)? (?:>= \d[\d.x]{0,10}|\d[\d.x]{0,10} or (?:newer|later|higher|above)) (?:is)? required'
+    - 'requires a (?:more recent|newer) (?:version of)? %q%(?<part>%named%)'
+    - 'Please (?:upgrade|update) (?:your)? (?<part>%named%)[\w\h]{0,12} to (?:at least|version)? v?\d'
+    - '(?<part>%named%) version is too old'
+    - 'Supported (?<part>%named%) versions are'
+  weight: 4
+  cause: package-mismatch
+  sure: likely
+  say: "the {part} that it finds is not of a version that it can work with"
+  fix: "install the {part} that the message asks for, or an older release of the package that prints it"
+  source: messages of Transformer Engine, FlashInfer, cuDF, CuPy and PyG
+  cases:
+    - when: part ~ *ython
+      cause: python-mismatch
+      sure: likely
+      say: "this release needs a newer Python[[ than {python}]]"
+      fix: use the Python that the message asks for, or an older release
+    - when: part ~ *river
+      cause: driver-too-old
+      sure: likely
+      say: "the driver[[, {driver},]] is older than this release needs"
+      fix: "{update_driver}, or take an older release"
+
 - id: gpu-library-not-loaded
   match:
     - '(?:Cannot|Can.t|Could not|Couldn.t|Failed to|Unable to) (?:dl)?(?:load|locate|find|open)[\w\h]{0,24}? %q%%library_name%[\w\h]{0,10}library'
@@ -146,6 +187,9 @@
     - 'Unable to (?:find|dynamically load)%line%(?:cuda|nvrtc|cublas|cudnn)%q% (?:shared)? lib'
     - 'Could not find: (?<library>nv\w{2,20}\.dll)'
     - 'Library %library_name% is not initialized'
+    - '%library_name% is unavailable'
+    - 'native library cannot be correctly loaded'
+    - 'No library found under'
   weight: 4
   cause: library-missing
   sure: likely
@@ -186,6 +230,7 @@
     - 'rebuild%line%with (?:CUDA|GPU) (?:support|enabled)'
     - 'without GPU package installed'
     - 'build of %line%does not support GPUs'
+    - 'requires (?:the)? cuda extensions'
   weight: 5
   cause: cpu-only-build
   sure: likely
@@ -213,6 +258,7 @@
 - id: built-for-other-system
   match:
     - 'exec format error'
+    - 'cannot execute binary file'
     - 'wrong ELF class'
     - 'invalid ELF header'
     - 'libc\.musl'
@@ -233,6 +279,10 @@
     - 'fatal error: %q%(?:x86|imm|xmm|emm)intrin\.h'
     - 'Error relocating %line%symbol not found'
     - 'loading shared library ld-linux'
+    - 'unrecognized command.line option %q%-m(?:f16c|avx|sse|fma|64|fpu=neon)'
+    - 'was pulled with platform %line%expected'
+    - 'Unsupported (?:architecture|platform|machine):? %q%(?:arm|aarch64|i686|ppc|riscv|s390|darwin)'
+  lacks: '(?:modprobe|insmod)%line%exec format error'
   weight: 6
   cause: platform-mismatch
   sure: likely

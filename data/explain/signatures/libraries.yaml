@@ -235,6 +235,15 @@
     - library-missing: the Visual C++ runtime or a CUDA library is absent
     - abi-mismatch: the package was built for another torch
   cases:
+    - when: old_windows
+      cause: platform-too-old
+      sure: undecided
+      say: "many builds call functions that {old_windows} does not have"
+      fix: "first try this: take an older release, or use a newer Windows"
+      candidates:
+        - platform-too-old: the build needs Windows 10
+        - library-missing: the Visual C++ runtime or a CUDA library is absent
+      settle: envresolve check
     - sees: 'while importing (?:__triton_launcher|cuda_utils)'
       cause: jit-failure
       sure: undecided
@@ -311,8 +320,9 @@
   match:
     - 'package for (?<absent>\w{3,30}) doesn.t seem to be installed'
     - 'package (?<absent>\w{3,30}) seems to be not installed'
-    - 'ImportError: %line%Please install (?<absent>%package%)\b'
-    - 'ImportError: %q%\w{1,40}%q% requires %q%(?<absent>%package%)'
+    - 'No package metadata was found for %q%(?<absent>%package%)'
+    - 'Error: %line%Please install (?<absent>%named%)'
+    - 'ImportError: %q%\w{1,40}%q% requires (?:either)? %q%(?<absent>%package%)'
   weight: 3
   cause: library-missing
   sure: likely
@@ -347,11 +357,12 @@
   match:
     - 'may need newer version of nvJitLink'
     - 'version %q%(?!GLIBC|CXXABI)(?-i:[A-Z])[\w.]{3,40}%q% not found \(required by'
-    - 'undefined symbol: \w{1,80}, version (?:GLIBC_PRIVATE|LIBFFI|OPENSSL|ROCR_|hip_)'
+    - 'undefined symbol: \w{1,80}, version (?:(?<!_dl_sym,\hversion\h)GLIBC_PRIVATE|LIBFFI|OPENSSL|ROCR_|hip_)'
     - 'undefined reference to %q%\w{1,80}@(?:ROCR_|hip_|lib(?:cu|nv))'
-    - 'but found libiomp5\w{0,4}\.\w{2,5} already initialized'
+    - 'but found lib[gi]?omp\w{0,5}\.\w{2,5} already initialized'
     - 'mount error: file creation failed%line%lib(?:nvidia|cuda)%line%file exists'
     - 'was loaded from a system path, %q%/'
+    - 'incompatible library detected in PATH'
     - 'Option %q%[\w-]{1,60}%q% registered more than once'
   weight: 6
   cause: library-shadowed
@@ -433,13 +444,13 @@
   fix: load a newer gcc module, or conda install -c conda-forge libstdcxx-ng and put that lib/ first on LD_LIBRARY_PATH
   source: glibc's loader; pytorch/pytorch#5066
   cases:
-    - sees: '(?<found>/[\w./+-]{0,150}(?:conda|forge|envs)[\w./+-]{0,150}/libstdc\+\+\.so\.6): version[^\n]{1,60}required by /(?:usr/)?lib'
+    - sees: '(?<found>/[\w./+-]{0,150}(?:conda|forge|envs)[\w./+-]{0,150}/libstdc\+\+\.so\.6): version[^\n]{1,60}required by /(?:usr/lib|lib|opt/(?:rocm|amdgpu))'
       cause: library-shadowed
       say: "the environment's {found} is loaded in place of the system's, and lacks {needed}"
       fix: conda install -c conda-forge libstdcxx-ng
 
 - id: old-processor
-  match: ['Illegal instruction(?!s)', '\bSIGILL\b', 'trap invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
+  match: ['Illegal instruction(?!s)', 'illegal hardware instruction', '-1073741795', '3221225501', '\bSIGILL\b', 'trap invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
   lacks: ['an illegal instruction was encountered', '(?:CUDA|Warp|Exception:)[\h_]illegal.instruction']
   weight: 5
   cause: platform-too-old
@@ -466,7 +477,13 @@
     - 'FATAL: kernel too old'
     - 'is supported on MacOS \d'
     - 'which was built for Mac OS X \d'
+    - 'which is newer than running OS'
+    - 'Symbol not found: %line%\$NEWLAPACK'
+    - 'could not be located in the dynamic link library (?:KERNEL32|USER32|ADVAPI32|SHELL32|dxgi)\.dll'
     - 'Unsupported Windows version'
+    - 'Unsupported JetPack version'
+    - 'WSL1 is not (?:currently)? supported'
+    - 'libstdc\+\+ runtime is older than'
     - 'api-ms-win-core-path%line%missing'
   weight: 6
   cause: platform-too-old
@@ -474,6 +491,15 @@
   say: this build needs a newer release of the operating system
   fix: take an older build, or run it on a newer system
   source: messages of glibc, dyld, Windows, torch and onnxruntime (recalled)
+
+- id: old-container-engine
+  match: ['pthread_create failed%line%Operation not permitted']
+  weight: 7
+  cause: platform-too-old
+  sure: likely
+  say: the image's glibc starts threads with clone3, which Docker refused before 20.10.10
+  fix: update the container engine, or take an image with a glibc before 2.34, such as Ubuntu 20.04
+  source: OpenBLAS's messages; Docker's release notes (recalled)
 
 - id: static-tls-full
   match: ['(?<library>[\w./+-]{1,200}): cannot allocate memory in static TLS block', cannot allocate memory in static TLS block]

@@ -54,12 +54,19 @@
     - "on {windows}, {give_gpu}"
     - "install nvidia-container-toolkit, then: sudo nvidia-ctk runtime configure && sudo systemctl restart docker (for CDI: sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml)"
   source: NVIDIA/cloud-native-docs cdi-support.md; messages of Docker and Podman (recalled)
+  cases:
+    - when: mac
+      cause: platform-mismatch
+      sure: likely
+      say: the container asks for NVIDIA's GPUs, and Docker on a Mac can pass in none
+      fix: take the image for CPUs, and start it without --gpus
 
 - id: cluster-offers-no-gpu
   match:
     - 'could not load NVML library'
     - 'Incompatible (?:platform|strategy) detected'
     - 'Detected non-NVML platform'
+    - 'invalid device discovery strategy'
     - 'No devices found\. Waiting indefinitely'
     - 'Insufficient (?:nvidia|amd)\.com/gpu'
     - 'Failed to initialize NVML: ERROR_LIBRARY_NOT_FOUND'
@@ -109,6 +116,15 @@
       say: with no-cgroups, NVIDIA's runtime does not let the container open the GPU's device files
       fix: set no-cgroups = false in /etc/nvidia-container-runtime/config.toml, and restart the engine
 
+- id: switched-off-by-variable
+  match: ['CUDA is disabled due to setting (?<variable>NUMBA_DISABLE_CUDA)=1']
+  weight: 6
+  cause: gpu-not-visible
+  sure: likely
+  say: "{variable} turns the GPU off"
+  unset: [NUMBA_DISABLE_CUDA]
+  source: Numba's messages
+
 - id: no-device
   match:
     - No CUDA GPUs are available
@@ -144,6 +160,8 @@
     - 'PLATFORM_NOT_FOUND_KHR'
     - 'gres\.conf file /dev/nvidia'
     - 'No MIG devices found'
+    - 'count reported lower than configured'
+    - 'couldn.t find any available GPU'
   numbers: [100, 38]
   weight: 5
   source: CUDA 13.0 driver_types.h; kcosta42/VQGAN-CLIP-Docker#1; thuml/Time-Series-Library#10; TensorFlow, JAX and Apptainer recalled

@@ -56,6 +56,8 @@
     - 'Device API (?:cuda|gpu) is not enabled'
     - 'implementation for device cuda:\d not found'
     - 'only (?:available)? provider%line%CPUExecutionProvider'
+    - 'execution-providers?: invalid choice: %q%cuda'
+    - 'no attribute %q%gpu_(?:ctc|rnnt)'
   weight: 6
   cause: cpu-only-build
   say: "the package that prints this was built without CUDA"
@@ -63,7 +65,7 @@
   source: messages of onnxruntime, detectron2, bitsandbytes, Paddle, Faiss, DGL, MMCV and llama.cpp (recalled)
   cases:
     - *on_mac
-    - sees: 'ExecutionProvider'
+    - sees: 'Execution.?Provider'
       lacks: '\bJetson'
       cause: cpu-only-build
       say: the onnxruntime that is imported has no CUDA; onnxruntime and onnxruntime-gpu write the same files
@@ -156,7 +158,7 @@
 - id: toolkit-differs-from-torch
   match:
     - mismatches the version that was used to compile
-    - 'Installed CUDA version %number% does not match the version torch was compiled with'
+    - 'Installed CUDA version %number% does not match the version torch was compiled with(?! %number% but since)'
     - 'version of Cuda that does not match the version used to compile Pytorch'
   weight: 8
   cause: package-mismatch
@@ -195,6 +197,7 @@
     - 'MMCV==%version% is used but incompatible'
     - 'Numba needs NumPy'
     - 'No FFI handler registered for'
+    - 'register_custom_call_target\(\): incompatible function arguments'
     - 'JAX plugin%gap%not compatible with the installed jaxlib'
   weight: 7
   cause: package-mismatch
@@ -214,13 +217,14 @@
   match:
     - 'module %q%(?<owner>torch|jax|jaxlib|triton|tensorflow|torchaudio|torchvision)[\w.]{0,60}%q% has no attribute'
     - 'cannot import name %line% from %q%(?<owner>torch|jax|jaxlib|torchvision|torchaudio)\b'
-    - 'No module named %q%(?<owner>torch|torchvision|torchaudio|triton|jax|jaxlib|tensorflow|keras|numpy)\.\w'
+    - 'No module named %q%(?<owner>torch|torchvision|torchaudio|triton|jax|jaxlib|tensorflow|keras|numpy|mmengine|transformers|diffusers)\.\w'
     - '_OpNamespace%q% %line%has no attribute'
     - '(?<!initialized\s)module %q%(?<owner>numpy|keras|scipy|ml_dtypes|cupy|numba|tensorrt|onnxruntime)[\w.]{0,60}%q% has no attribute'
     - 'cannot import name %line% from %q%(?:google\.)?(?<owner>\w{2,40})[\w.]{0,80}%q% \([^\n)]{0,200}-packages'
     - 'infer_schema\(func\)'
     - 'Descriptors cannot (?:not)? be created directly'
     - 'Unsupported model IR version'
+    - 'KeyError: %line%is already registered in'
   weight: 3
   cause: package-mismatch
   sure: likely
@@ -231,6 +235,29 @@
   source: Python's import system
   cases:
     - {judged: package-mismatch, suggest: realign}
+
+- id: call-does-not-fit
+  match:
+    - 'TypeError: (?<function>[\w.]{1,80})\(\) got an unexpected keyword argument %q%(?<argument>\w{1,60})'
+  weight: 3
+  cause: package-mismatch
+  sure: undecided
+  say: "{function} takes no {argument}, so its caller was probably written for another release"
+  fix: "first try this: install the versions that the project names, or upgrade the caller and the package of {function} together"
+  candidates:
+    - package-mismatch: the caller is a library, or the code has run elsewhere
+    - not-compatibility: the call is your own, and mistaken
+  settle: envresolve check
+  source: Python's built-in exceptions
+
+- id: model-newer-than-library
+  match: [Transformers does not recognize this architecture]
+  weight: 5
+  cause: package-mismatch
+  sure: likely
+  say: this Transformers is older than the model
+  fix: "{pip} install -U transformers"
+  source: messages of Transformers (recalled)
 
 - id: torch-symbol
   match:
@@ -304,6 +331,21 @@
   say: "a compiled module was built for another Python[[ than {python}]]"
   fix: reinstall it with this Python (python -m pip), and take other environments out of PYTHONPATH
   source: messages of CPython and pybind11 (recalled)
+  cases:
+    - when: shared == python
+      sees: &libpython 'libpython(?<shared>[23]\.\d{1,2})m?\.so'
+      cause: library-missing
+      sure: likely
+      say: "a module is linked against the shared library of Python {shared}, which is not on the loader's search path"
+      fix: "put this Python's lib folder on LD_LIBRARY_PATH, or install libpython{shared}"
+    - sees: *libpython
+      cause: python-mismatch
+      sure: likely
+      say: "a module is linked against the shared library of Python {shared}, which cannot be found"
+      fix: "use Python {shared}; if this is that Python, put its lib folder on LD_LIBRARY_PATH"
+      candidates:
+        - python-mismatch: the module was built for another Python
+        - library-missing: this Python's own library is not on the search path
 
 - id: written-for-other-python
   match:
@@ -314,6 +356,9 @@
     - 'No module named %q%(?:distutils|imp|cgi|audioop|tomllib)%q%(?![\w.])'
     - 'mutable default %line%use default_factory'
     - 'OpenCV loader: missing configuration file'
+    - 'future feature annotations is not defined'
+    - 'longintrepr\.h%q%: No such file'
+    - '-packages[/\\][^\n]{1,200}\n(?:[^\n]{0,200}\n){0,2}SyntaxError: invalid syntax'
   weight: 5
   cause: python-mismatch
   sure: likely
@@ -333,6 +378,7 @@
     - 'referenced unknown base type'
     - 'C function %line%has wrong signature'
     - 'LNK2038: mismatch detected'
+    - 'Detected broken [\w-]{2,30} binary'
   weight: 5
   cause: abi-mismatch
   sure: likely

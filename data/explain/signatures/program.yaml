@@ -22,6 +22,7 @@
     - 'could not cudaMalloc'
     - 'OutOfMemory Error'
     - 'try increasing the workspace size'
+    - 'initialization failure with error:? 2\b'
   weight: 7
   cause: not-compatibility
   say: &memory_ran_out memory ran out; the environment works, and reinstalling will not help
@@ -82,16 +83,22 @@
     - 'SIGKILL'
     - 'DefaultCPUAllocator: not enough memory'
     - 'pthread_create failed'
-    - 'Read-only file system'
-    - 'unable to open database file'
-    - 'attempt to write a readonly database'
     - 'return code = -9\b'
     - 'exitcode\h?: -9\b'
   weight: 6
   cause: not-compatibility
-  say: the job ran out of the machine's memory, disk, open files or time, or may not write a file; the GPU packages are not at fault
+  say: the job ran out of the machine's memory, disk, open files or time; the GPU packages are not at fault
   fix: ask for more of it, or use fewer data-loader workers
   source: messages of Slurm, Linux, Windows and torch (recalled)
+
+- id: folder-not-writable
+  match: [Read-only file system, unable to open database file, attempt to write a readonly database]
+  weight: 6
+  cause: not-compatibility
+  sure: likely
+  say: the program may not write a file, mostly in its cache of compiled kernels; the GPU packages are not at fault
+  fix: point HOME, or the cache's own variable (TRITON_CACHE_DIR, TORCH_EXTENSIONS_DIR, CUPY_CACHE_DIR, MIOPEN_USER_DB_PATH), at a folder that you can write
+  source: messages of Linux and SQLite
 
 - id: shared-memory
   match:
@@ -273,7 +280,6 @@
     - 'expected scalar type'
     - 'must have the same dtype'
     - 'Error\(s\) in loading state_dict'
-    - 'Weights only load failed'
     - 'can.t convert cuda:\d device type tensor'
     - 'is invalid for input of size'
     - 'modified by an inplace operation'
@@ -307,6 +313,15 @@
   weight: 6
   cause: not-compatibility
   say: this is a fault in the program, its tensors or its checkpoint, and not in the environment
+  source: messages of torch (recalled)
+
+- id: checkpoint-holds-objects
+  match: [Weights only load failed]
+  weight: 6
+  cause: not-compatibility
+  sure: likely
+  say: since 2.6, torch.load refuses a checkpoint that holds more than tensors, unless it is told otherwise
+  fix: upgrade the package that loads it; or, if you trust the file, pass weights_only=False
   source: messages of torch (recalled)
 
 - id: setting-refused

@@ -5,9 +5,12 @@
   source: the rules of `judge`; AlexeyAB/darknet#6853
   cases:
     - proven: [driver-broken, driver-too-new]
-      lacks: &own_error '^(?:Key|Index|Name|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode)Error: '
+      lacks: &own_error '^(?:Key|Index|Name|Syntax|Indentation|FileNotFound|Permission|ZeroDivision|UnicodeDecode)Error: |satisfies the requirement'
       sure: likely
-    - {proven: [arch-too-new, arch-too-old, driver-too-old, ptx-too-new, platform-mismatch], lacks: *own_error, sure: likely, suggest: reinstall}
+    - {proven: [arch-too-new, arch-too-old, driver-too-old, ptx-too-new], lacks: *own_error, sure: likely, suggest: reinstall}
+    - {proven: platform-mismatch, when: "!amd", lacks: *own_error, sure: likely, suggest: reinstall}
+    # Beside AMD's GPUs, a bare version is mostly that of a ROCm build which the catalogue does not list.
+    - {proven: platform-mismatch, when: build_cuda, lacks: [*own_error, zluda], sure: likely, suggest: reinstall}
     - {proven: cpu-only-build, sees: ['cuda', 'gpu', 'nvidia', 'TX'], lacks: *own_error, sure: likely, suggest: reinstall, weight: 4}
     - {proven: package-mismatch, lacks: *own_error, sure: likely, suggest: realign, weight: 3}
     # An extension beside another release than it asks for may run, so that counts only if something went wrong.
