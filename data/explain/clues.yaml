@@ -11,7 +11,7 @@ complaint: |-
   reboot|restarts|fall\w{0,3}\h?back|segfault|-->?\hcpu|\?$|不|没|无法|怎么|错误|掉|慢|闪退|ない|ません|落ち|遅|エラー|오류|\bnicht|\bpas\b|не\h)
 
 # Nor is anything guessed for a complaint that has none of these, and none of the facts below.
-subject: |-
+computing: |-
   (?:%gpu_software%|%start%%package%\b|%program_part%|\w(?:Error|Exception)\b|\d\.\d|\b(?:error|drivers?|cards?|pip|conda|python|
   wheels?|batch|models?|kernels?|CPU|V?RAM|memory)\b|\b(?:install|compil|import|segfault|segmentation)|显卡|驱动|安装|报错)
 

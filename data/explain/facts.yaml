@@ -165,7 +165,7 @@ patterns:
   - '(?<wsl>\bWSL)'
   - '(?<runs_on_linux>(?<![\w:])/(?:usr|opt|(?<home_on_linux>home)|root)/[\w./-]{0,200}(?:/(?:site|dist)-packages/|\.so\b)|\.so[\d.]{0,8}:\h|you.re\hon\hLinux)'
   - '(?<runs_on_windows>\b[A-Z]:\\\w|WinError|DLL\hload|you.re\hon\hWindows|\bMSC\hv\.|python_embedd?ed)'
-  - '(?<mac>\bMacBook|\bmacOS\b|\bMac\hOS\h?X\b|\bMac\h(?:M\d|mini|Studio)|\bM[1-5]\hMac|Apple\h(?:Silicon|M\d)|macosx_\d|osx-arm64|/Library/Frameworks/|(?<![\w:/])/Users/\w|/opt/homebrew/|\b(?:on|my|Intel)\h(?:an?\h)?Mac\b)'
+  - '(?<mac>\bMacBook|\bmacOS\b|\bMac\hOS\h?X\b|\bMac\h(?:M\d|mini|Studio)|\bM[1-5]\hMac|Apple\h(?:Silicon|M\d)|macosx_\d|osx-arm64|/Library/Frameworks/|/opt/homebrew/|\b(?:on|my|Intel)\h(?:an?\h)?Mac\b)'
   - '(?<amd>hipError|HIP\herror|\+rocm\d|rocminfo|/opt/rocm|rocBLAS|MIOpen\(|\b%gfx%\b|\bHSA_|\bROCm[\h/-]?v?\d|/dev/kfd|ROCm\h(?:wheel|build|device)|(?<!NVIDIA/|NVIDIA\hor\h)\bAMD\h(?:card|GPU|graphics|Radeon\b(?![\w\h()]{0,16}Graphics)|\(ROCm|[5-9]\d[05]0[MS]\b)|\b(?:on|my|with|using)\hROCm\b|A卡|AMD显卡|\bRadeon\h(?:R[579]|HD)\h\d|(?:GPU|card)[\w\h]{0,30}(?::|\his)\h(?:an\h)?AMD\b|whl/rocm)'
   - '(?<integrated_beside>with\hRadeon(?:\h\w{3,5})?\hGraphics|\biGPU\b)'
   - '(?<kubernetes>kubernetes|kubectl|\bk[38]s\b|microk8s|\b(?-i:GKE|EKS|AKS)\b|openshift|device.plugin|gpu.operator)'

@@ -24,8 +24,8 @@ bool complains(std::string_view line) {
 }
 
 bool speaks_of_computing(std::string_view line) {
-    static const Pattern subject(text_field(rule_file("clues"), "subject"));
-    return subject.find(line).has_value();
+    static const Pattern computing(text_field(rule_file("clues"), "computing"));
+    return computing.find(line).has_value();
 }
 
 bool starts_traceback(std::string_view line) {

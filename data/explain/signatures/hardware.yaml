@@ -49,6 +49,20 @@
     - driver-broken: a fault in the driver or its firmware, mostly after an update or a suspend
   source: messages of nvidia-smi and the kernel module; NVIDIA's catalogue of Xid errors (recalled)
 
+- id: node-lacks-a-gpu
+  match: ['gres/gpu count reported lower than configured']
+  weight: 6
+  cause: hardware-fault
+  sure: undecided
+  say: Slurm finds fewer GPUs on the node than it is told to expect
+  fix: "first try this: on that node, compare lspci and nvidia-smi with gres.conf"
+  candidates:
+    - hardware-fault: lspci lacks one too
+    - driver-broken: lspci has them all, and nvidia-smi does not
+    - not-compatibility: the count in gres.conf or slurm.conf is wrong
+  settle: envresolve host
+  source: Slurm's messages
+
 - id: other-xid
   match: ['NVRM: Xid%line%\):?\h(?<xid>\d{1,3})\b', 'XidCriticalError', '\bXid error:? (?<xid>\d{1,3})\b']
   weight: 4

@@ -160,7 +160,6 @@
     - 'PLATFORM_NOT_FOUND_KHR'
     - 'gres\.conf file /dev/nvidia'
     - 'No MIG devices found'
-    - 'count reported lower than configured'
     - 'couldn.t find any available GPU'
   numbers: [100, 38]
   weight: 5
