@@ -18,6 +18,18 @@ constexpr std::size_t block_size = 256 << 10;  ///< Also how much of the start a
 constexpr std::size_t context_before = 1500, context_after = 3000, line_reach = 300;
 constexpr std::size_t max_kept_per_pattern = 4, max_tries_per_pattern = 20'000, max_excerpt_size = 4 << 20;
 
+/// A piece of a routine line is not known as one, and would count as evidence. That of a long line is kept.
+void drop_cut_line(std::string& text) {
+    const auto line_end = text.rfind('\n');
+    if (line_end != std::string::npos && text.size() - line_end <= line_reach) text.resize(line_end);
+}
+
+/// The same for the piece with which a text starts.
+std::size_t cut_line_size(std::string_view text) {
+    const auto line_end = text.substr(0, line_reach).find('\n');
+    return line_end == std::string_view::npos ? 0 : line_end;
+}
+
 /// Appends the next block of the stream. False if the stream ended in it.
 bool read_block(Stream& stream, std::string& text) {
     const auto old_size = text.size();
@@ -61,7 +73,9 @@ public:
         end = std::min(end, window.text.size());
         if (window.offset + end <= kept_until_) return;
         if (window.offset + begin > kept_until_) {
+            drop_cut_line(text_);
             text_ += "\n\n";
+            begin += cut_line_size(std::string_view(window.text).substr(begin, end - begin));
         } else {
             begin = kept_until_ - window.offset;
         }

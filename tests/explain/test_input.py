@@ -177,3 +177,10 @@ def test_an_extension_for_another_release_is_blamed_only_if_something_failed(env
     listing = "vllm==0.10.2\ntorch==2.4.0\n"
     assert explained(envresolve, listing, code=3)["cause"] == "unknown"
     assert explained(envresolve, listing + "RuntimeError: the engine died\n")["cause"] == "package-mismatch"
+
+
+@pytest.mark.parametrize("shift", range(0, 70, 10))
+def test_a_routine_line_is_no_evidence_where_a_long_log_is_cut(envresolve, shift):
+    line = "NCCL INFO NET/Plugin: libnet.so: cannot open shared object file\n"
+    report = envresolve.json("explain", input=line * 30_000 + "x" * shift, code=3)
+    assert report["cause"] == "unknown"
