@@ -60,7 +60,7 @@ machine: '(?:machine|server|node|box|pc|host|system|setup|env(?:ironment)?|lapto
 clause: '(?:(?![.,;:!?](?:\s|$)|\h(?:but|while|whereas|however|yet|until|and\h(?:it\h)?(?:fails|crashes|not|bad))\b)[^\n]){1,100}'
 cuda_header: '(?:cu(?:da|blas|dnn|sparse|solver|rand|fft)\w{0,20}\.h|nccl\.h|nvrtc\.h|vector_types\.h|crt/\w{1,30}\.h|nv/target|cub/|thrust/|cuda/std|NvInfer\w{0,20}\.h)'
 fixed_integer: '\bu?int(?:8|16|32|64|ptr)_t'
-host_compiler: '(?:[\w-]{1,40}-)?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?:-\d{1,2})?'
+host_compiler: '(?:[\w./-]{0,100}/)?(?:[\w-]{1,40}-)?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?:-\d{1,2})?'
 gpu_requirement: '(?:%package%|nvidia-|cuda-|rocm|pytorch-triton)[\w.=<>+-]{0,40}'
 library_file: '(?=lib|[\w.-]{1,40}\.(?:so|dll))%library_name%'
 # Words of a complaint, in any program's or person's wording.

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -10,9 +11,25 @@ from support.program import SCHEMA, chosen
 
 HERE = Path(__file__).parent
 CASES = {case["id"]: case for case in map(json.loads, (HERE / "cases.jsonl").read_text("utf-8").splitlines())}
-VARIED = [block.split("\n", 1) for block in (HERE / "varied_reports.txt").read_text("utf-8").split("\n=== ")[1:]]
 ALL_PUBLIC = map(json.loads, (HERE / "public_reports.jsonl").read_text("utf-8").splitlines())
 PUBLIC = [case for case in ALL_PUBLIC if not case.get("beyond_rules")]
+
+
+class Labelled(NamedTuple):
+    name: str
+    causes: list[str]
+    text: str
+
+
+def labelled_in(file):
+    for block in (HERE / file).read_text("utf-8").split("\n=== ")[1:]:
+        heading, text = block.split("\n", 1)
+        name, *causes = heading.split()
+        yield Labelled(name, causes, text)
+
+
+VARIED = list(labelled_in("varied_reports.txt"))
+STAGED = {case.name: case for case in labelled_in("staged_reports.txt")}
 
 
 def answer(envresolve, text, *flags):
@@ -59,9 +76,41 @@ def test_a_known_report_gets_its_cause_and_its_facts(envresolve, case):
     assert "build_cuda" not in facts or case["build_cuda"] in (None, facts["build_cuda"])
 
 
-@pytest.mark.parametrize(("head", "text"), VARIED, ids=[head.split()[0] for head, _ in VARIED])
-def test_a_varied_report_gets_an_accepted_cause(envresolve, head, text):
-    assert cause_by_rule(envresolve, text) in head.split()[1:]
+@pytest.mark.parametrize("case", VARIED, ids=[case.name for case in VARIED])
+def test_a_varied_report_gets_an_accepted_cause(envresolve, case):
+    assert cause_by_rule(envresolve, case.text) in case.causes
+
+
+@pytest.mark.parametrize("case", STAGED.values(), ids=STAGED)
+def test_a_rule_gives_the_cause_that_was_staged(envresolve, case):
+    assert cause_by_rule(envresolve, case.text) in case.causes
+
+
+@pytest.mark.parametrize("name", ["no-driver", *(name for name in STAGED if name.endswith("-hidden"))])
+def test_a_bare_traceback_is_taken_at_its_word(envresolve, name):
+    report = answer(envresolve, STAGED[name].text)
+    assert (report["cause"], report["confidence"]) == ("gpu-not-visible", "likely")
+
+
+@pytest.mark.parametrize(
+    ("name", "fix"),
+    [
+        ("ext-cxx", "unset CC and CXX"),
+        ("triton-cc", "unset CC and CXX"),
+        ("nvcc-sm100", "for capability 9.0"),
+        ("jax-rocm", "unset JAX_PLATFORMS"),
+        ("jax-flag", "out of XLA_FLAGS"),
+        ("nccl-duplicate", "no more processes than there are GPUs"),
+        ("nccl", "install the package, torch, again at the same version"),
+        ("jaxlib-old", 'pip install "jax==0.4.34" "jaxlib==0.4.34"'),
+        ("jaxlib-new", 'pip install "jax==0.4.35" "jaxlib==0.4.35"'),
+        ("numba-numpy", 'pip install "numpy==1.26.*"'),
+        ("tf-protobuf", "install the protobuf that the code was written for"),
+        ("paddle-cpu", "its GPU build (paddlepaddle-gpu)"),
+    ],
+)
+def test_the_fix_undoes_what_was_staged(envresolve, name, fix):
+    assert fix in answer(envresolve, STAGED[name].text)["findings"][0]["fix"]
 
 
 @pytest.mark.parametrize("case", PUBLIC, ids=[case["id"] for case in PUBLIC])

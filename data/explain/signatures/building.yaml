@@ -276,10 +276,10 @@
 
 - id: named-compiler-missing
   match:
-    - 'No such file or directory: %q%(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%)%q%$'
-    - '(?:^|\h)(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%): No such file or directory'
-    - '(?:^|\h)(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%): (?:command)? not found'
-    - 'command %q%(?<compiler>(?:[\w./-]{0,100}/)?%host_compiler%)%q% failed: No such file'
+    - 'No such file or directory: %q%(?<compiler>%host_compiler%)%q%$'
+    - '(?:^|\h)(?<compiler>%host_compiler%): No such file or directory'
+    - '(?:^|\h)(?<compiler>%host_compiler%): (?:command)? not found'
+    - 'command %q%(?<compiler>%host_compiler%)%q% failed: No such file'
     - 'compiler (?:set|specified) in (?:the)? environment variable C(?:C|XX): (?<compiler>[\w/.+-]{0,100}[\w+])'
   weight: 6
   cause: library-missing
