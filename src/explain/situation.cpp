@@ -87,6 +87,8 @@ void name_gpus(const Target& target, NamedValues& values) {
     values.erase("amd");
     values["capability"] = newest.capability->str();
     values["oldest_capability"] = oldest.capability->str();
+    if (const auto* branch = last_branch_for(*oldest.capability))
+        values["gpu_last_driver"] = std::to_string(branch->number);
     if (const auto* generation = find_generation(*newest.capability)) {
         values["gpu_first_cuda"] = generation->first_cuda.str();
         if (generation->tegra) values["jetson"] = newest.name;

@@ -85,7 +85,11 @@
   source: messages of ptxas (recalled)
 
 - id: ptxas-does-not-know-gpu
-  match: ['is not defined for option %q%gpu-name', 'ptxas does not support CC \d', 'ptxas too old\. Falling back']
+  match:
+    - 'is not defined for option %q%gpu-name'
+    - 'ptxas does not support CC \d'
+    - 'ptxas too old\. Falling back'
+    - 'bin/ptxas%line%--gpu-name=sm_1\d\d%line%returned non-zero'
   weight: 7
   cause: arch-too-new
   say: "the ptxas that compiles kernels at run time is older than the GPU[[, {gpu}]]"
@@ -105,13 +109,12 @@
     - invalid value for --gpu-architecture
     - 'is not a recognized processor for this target%gap%LLVM ERROR'
     - 'computeCapability not supported'
-    - 'bin/ptxas%line%--gpu-name=sm_1\d\d%line%returned non-zero'
     - 'Unknown compute capability \(?\d{1,2}[.,]'
     - 'PTX \.?version %number% does not support \.?target'
     - 'libnvvm ?: error: -arch=compute_\d{2,3} is an unsupported option'
   weight: 7
   cause: jit-failure
-  say: "the compiler that makes kernels at run time (NVRTC, ptxas or NVVM)[[, of CUDA {build_cuda},]] does not know this GPU"
+  say: "the compiler that makes kernels at run time (NVRTC, LLVM or NVVM)[[, of CUDA {build_cuda},]] does not know this GPU"
   notes: ["capability {capability} came with CUDA {gpu_first_cuda}"]
   fix: "install a build made with a CUDA that knows the GPU[[: {gpu_first_cuda} or newer]]"
   suggest: upgrade

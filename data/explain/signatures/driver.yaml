@@ -314,8 +314,8 @@
       lacks: ['dkms', 'secure\h?boot', 'kernel\h(?:update|upgrade)']
       cause: driver-too-new
       sure: undecided
-      say: "the last driver for {gpu} is of branch 470, and an installer mostly takes a newer one"
-      fix: "first try this: install a driver of branch 470"
+      say: "the last driver for {gpu} is of branch {gpu_last_driver}, and an installer mostly takes a newer one"
+      fix: "first try this: install a driver of branch {gpu_last_driver}"
       candidates:
         - driver-too-new: the installed driver has dropped this GPU, which dmesg then says
         - driver-broken: its module is not built for this kernel, or Secure Boot refuses it

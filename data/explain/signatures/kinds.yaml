@@ -282,7 +282,6 @@
     - 'unrecognized command.line option %q%-m(?:f16c|avx|sse|fma|64|fpu=neon)'
     - 'was pulled with platform %line%expected'
     - 'Unsupported (?:architecture|platform|machine):? %q%(?:arm|aarch64|i686|ppc|riscv|s390|darwin)'
-  lacks: '(?:modprobe|insmod)%line%exec format error'
   weight: 6
   cause: platform-mismatch
   sure: likely
