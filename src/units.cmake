@@ -5,8 +5,9 @@
 # How far a release build optimises each folder. What is not listed gets -O1.
 set(level_2_parts binary python resolve util)
 set(level_0_parts cli container context explain install lock probe repair report request setup smoke solvers suggest)
-# These see every byte of a log, and are taken out of their folder for -O2.
-set(hot_sources explain/excerpt.cpp explain/key_scanner.cpp explain/pattern.cpp explain/report.cpp)
+# These see every byte of a log or do much arithmetic, and are taken out of their folder for -O2.
+set(hot_sources explain/excerpt.cpp explain/key_scanner.cpp explain/pattern.cpp explain/report.cpp
+    explain/word_network.cpp)
 # These bring a large library each, which should not be compiled again whenever a neighbour changes.
 set(lone_sources cli/main.cpp image/squash_tree.cpp util/documents.cpp util/template.cpp)
 # The most source, in bytes, that a unit takes at each level. It keeps a rebuild after one edit under 30 seconds.

@@ -1,19 +1,14 @@
 # What a report is compared with labelled ones by. After a change here, run ./dev train to write clue_weights.tsv anew.
 
-# A word counts by its first six bytes, alone and with the word before it. Outside ASCII, each character is a word.
-word: '[a-z]{2,}|\d+|[\xc2-\xf4][\x80-\xbf]{1,3}'
+# Outside ASCII, each character is a word. A word's stem is its first five bytes.
+word: '[a-z]+|\d+|[\xc2-\xf4][\x80-\xbf]{1,3}'
 
 # Healthy output has many of the words of a report, so nothing is guessed unless one of these is there.
 complaint: |-
   (?:%trouble%|%unfit%|%absent%|\b(?:no(?=\h[a-z])(?!\hrunning)|never|nothing|only|but|why|instead|although|idle|wrong|invalid|illegal|unknown|
   undefined|fatal|denied|insufficient|blocked|however|whereas|closes|gone|without\hsupport|
-  problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|vanish|disappear|refus|reject|complain|assert|freez|froze|lock(?:s|ed)\hup|
+  problems?|killed|dies|nan|stuck|slow\w{0,2}|too\h\w+|stop(?:s|ped))\b|vanish|disappear|throws|ignores|incorrect|\bblack\b|_ERROR_|refus|reject|complain|assert|freez|froze|lock(?:s|ed)\hup|
   reboot|restarts|fall\w{0,3}\h?back|segfault|-->?\hcpu|\?$|不|没|无法|怎么|错误|掉|慢|闪退|ない|ません|落ち|遅|エラー|오류|\bnicht|\bpas\b|не\h)
-
-# Nor is anything guessed for a complaint that has none of these, and none of the facts below.
-computing: |-
-  (?:%gpu_software%|%start%%package%\b|%program_part%|\w(?:Error|Exception)\b|\d\.\d|\b(?:error|drivers?|cards?|pip|conda|python|
-  wheels?|batch|models?|kernels?|CPU|V?RAM|memory)\b|\b(?:install|compil|import|segfault|segmentation)|显卡|驱动|安装|报错)
 
 # A line in which a person tells what happened.
 narration: |-

@@ -164,7 +164,7 @@ patterns:
   - '\b(?<virtual_machine>VMware|VirtualBox|vmwgfx)\b'
   - '(?<wsl>\bWSL)'
   - '(?<runs_on_linux>(?<![\w:])/(?:usr|opt|(?<home_on_linux>home)|root)/[\w./-]{0,200}(?:/(?:site|dist)-packages/|\.so\b)|\.so[\d.]{0,8}:\h|you.re\hon\hLinux)'
-  - '(?<runs_on_windows>\b[A-Z]:\\\w|WinError|DLL\hload|you.re\hon\hWindows|\bMSC\hv\.|python_embedd?ed)'
+  - '(?<runs_on_windows>\b[A-Z]:\\[\w\x80-\xff]|\bon\hwin32\b|WinError|DLL\hload|you.re\hon\hWindows|\bMSC\hv\.|python_embedd?ed)'
   - '(?<mac>\bMacBook|\bmacOS\b|\bMac\hOS\h?X\b|\bMac\h(?:M\d|mini|Studio)|\bM[1-5]\hMac|Apple\h(?:Silicon|M\d)|macosx_\d|osx-arm64|/Library/Frameworks/|/opt/homebrew/|\b(?:on|my|Intel)\h(?:an?\h)?Mac\b)'
   - '(?<amd>hipError|HIP\herror|\+rocm\d|rocminfo|/opt/rocm|rocBLAS|MIOpen\(|\b%gfx%\b|\bHSA_|\bROCm[\h/-]?v?\d|/dev/kfd|ROCm\h(?:wheel|build|device)|(?<!NVIDIA/|NVIDIA\hor\h)\bAMD\h(?:card|GPU|graphics|Radeon\b(?![\w\h()]{0,16}Graphics)|\(ROCm|[5-9]\d[05]0[MS]\b)|\b(?:on|my|with|using)\hROCm\b|A卡|AMD显卡|\bRadeon\h(?:R[579]|HD)\h\d|(?:GPU|card)[\w\h]{0,30}(?::|\his)\h(?:an\h)?AMD\b|whl/rocm)'
   - '(?<integrated_beside>with\hRadeon(?:\h\w{3,5})?\hGraphics|\biGPU\b)'
@@ -197,6 +197,8 @@ patterns:
   - '\b(?<new_driver>driver)\hwent\hfrom\h'
   - '\bFrom\h(?<new_driver>driver)\h%driver%\hon\b'
   - '(?<erratic>\bat\hrandom|\brandomly|intermittent|overclock|\+\d{2,4}\h?(?:MHz|core|mem)|\bERR!|\briser|\bXid\b|memtest|\bRMA\b|only\h(?:on\h)?one\h(?:card|GPU)\hof|(?:until|only|needs?|have\hto)\h[\w\h]{0,24}(?:reboot|power.cycle))'
+  - '\b(?<own_cpp_runtime>PyQt[56]?|PySide[26]|Blender|QGIS)\b'
+  - '(?<zluda>zluda)'
   - 'CUDA available\h?:?\h(?<cuda_works>True|Yes)'
   - 'is_available\(\)%gives%(?<cuda_works>True)'
 

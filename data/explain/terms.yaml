@@ -16,20 +16,22 @@ driver: '[3-7]\d\d(?:\.\d{1,3}){0,2}(?![\d\x25]|\h?[MG]i?B|W)'
 is: '(?:[\h:=|''"(]|\b(?:versions?|ver|is|are|at|of|v(?=\d))|_?_version__|\.(?=_)|版本|号|为|是|バージョン|は|버전|версия|versi(?:ó|o)n|versão){0,12}'
 # What stands between a call and its result.
 gives: '(?:[\s:=>)#''"-]|is|now|returns?|returned|gives|prints|says|shows|still|always|ist|est|es|renvoie|devuelve|返回|是|为|一直|が|は){1,12}'
-cuda_call: '(?:cuda|cuInit|cuModule\w{1,12}|cuCtx\w{1,12}|cuLink\w{1,12}|NumCudaDevices)[^\n]{0,60}?'
+cuda_call: '(?:cuda|cuInit|cuModule\w{1,12}|cuCtx\w{1,12}|cuLink\w{1,12}|NumCudaDevices)[^\n]{0,160}?'
 # How programs print the number of a CUDA error, which takes the place of NUMBER.
 numbered:
-  - '%cuda_call%(?<![a-z]{8})error(?:[ _]?code| number)?[\h:=#(]{1,4}NUMBER\b(?!\.\d)'
+  - '%cuda_call%(?<![a-z]{8})error(?:[ _-]?code| number)?[\h:=#(]{1,4}NUMBER\b(?!\.\d)'
   - '%cuda_call%failure(?:\hwith\herror)?[\h:=(]{1,3}NUMBER\b(?!\.\d)'
   - '%cuda_call%failed(?:\hwith)?(?:\h(?:status|code|result))?[\h:=(]{1,3}NUMBER\b(?!\.\d)'
   - '%cuda_call%return(?:ed|s|\hcode)[\h:=(]{1,3}NUMBER\b(?!\.\d)'
   - '%cuda_call%fails\hwith\h(?:error\h)?NUMBER\b(?!\.\d)'
+  - '%cuda_call%\bcode[:=]\h?NUMBER,\hreason'
   - 'cuInit err:\hNUMBER\b'
   - '\[NUMBER\] Call to cu'
   - 'CudaAPIError: \[NUMBER\]'
 path: '[\w./+@~-]{1,250}'
 cuda_library: '(?<![a-z])(?:lib)?(?:cudart|cublas|cublasLt|cudnn|cufft|curand|cusolver|cusparse|cusparseLt|cupti|cufile|cutensor|nccl|nvrtc|nvJitLink|nvToolsExt|nvjpeg|npp[a-z]{1,5}|nvshmem|nvinfer|nvvm|cudss|nvonnxparser)'
 cannot_open: ':? cannot open shared object file'
+no_such_procedure: '(?:specified procedure|指定的程序|指定されたプロシージャ|angegebene Prozedur|procédure spécifiée|proceso especificado|указанная процедура|지정된 프로시저)'
 extension: |-
   (?:flash[_-]attn|flashinfer|xformers|vllm|sgl[_-]kernel|mamba[_-]ssm|causal[_-]conv1d|bitsandbytes|detectron2|mmcv|apex|
   deepspeed|torch[_-](?:scatter|sparse|cluster)|pyg[_-]lib|pytorch3d|spconv|tinycudann|kaolin|natten|exllamav?2?|auto[_-]gptq|

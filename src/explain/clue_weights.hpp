@@ -2,17 +2,16 @@
 
 #include "explain/clues.hpp"
 
-// data/explain/clue_weights.tsv, a logistic regression that tools/weigh_clues.py fits.
+// data/explain/clue_weights.tsv, a logistic regression that tools/train/weigh_clues.py fits.
 namespace envresolve::explain {
 
-/// How much a report is like the labelled reports of one cause.
-struct Likeness {
-    Cause cause = Cause::unknown;  ///< `unknown` stands for healthy logs and for reports that tell nothing.
-    double share = 0;              ///< Those of all causes add up to 1.
-    std::string_view line;         ///< The one whose words speak most for the cause; empty if none does.
+struct WeighedCause {
+    Cause cause = Cause::unknown;
+    double score = 0;       ///< The logarithm of its share, but for a constant.
+    std::string_view line;  ///< The one whose words speak most for the cause; empty if none does.
 };
 
-/// One for each cause, the greatest first.
-std::vector<Likeness> likenesses(const Clues& clues);
+/// One for each cause that labelled reports have.
+std::vector<WeighedCause> weigh_causes(const Clues& clues);
 
 }  // namespace envresolve::explain

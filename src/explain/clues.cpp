@@ -16,16 +16,11 @@ using Lines = std::vector<std::string_view>;
 
 constexpr std::size_t opening_size = 1000, lead_up_size = 2000, aftermath_size = 1000;
 constexpr std::size_t longest_whole = opening_size + lead_up_size + aftermath_size;
-constexpr std::size_t stem_size = 6, least_repeats = 5;
+constexpr std::size_t stem_size = 5, least_repeats = 5;
 
 bool complains(std::string_view line) {
     static const Pattern complaint(text_field(rule_file("clues"), "complaint"));
     return complaint.find(line) && tone_of(line) != Tone::routine;
-}
-
-bool speaks_of_computing(std::string_view line) {
-    static const Pattern computing(text_field(rule_file("clues"), "computing"));
-    return computing.find(line).has_value();
 }
 
 bool starts_traceback(std::string_view line) {
@@ -78,12 +73,15 @@ Lines telling_lines(const Lines& lines, std::string_view text, std::size_t place
 }
 
 void add_words(std::string_view line, Clues& clues) {
-    static const Pattern word(text_field(rule_file("clues"), "word"));
+    static const Pattern any_word(text_field(rule_file("clues"), "word"));
     std::string previous;
-    for (const auto& match : word.find_all(line, line.size())) {
-        const auto stem = lower(line.substr(match.begin, std::min(match.end - match.begin, stem_size)));
-        clues.words.emplace(stem, line);
-        if (!previous.empty()) clues.words.emplace(fmt::format("{} {}", previous, stem), line);
+    for (const auto& match : any_word.find_all(line, line.size())) {
+        const auto word = lower(line.substr(match.begin, match.end - match.begin));
+        const auto stem = stem_of(word);
+        clues.words.push_back(word);
+        clues.terms.emplace(word, line);
+        clues.terms.emplace(stem, line);
+        if (!previous.empty()) clues.terms.emplace(fmt::format("{} {}", previous, stem), line);
         previous = stem;
     }
 }
@@ -101,15 +99,15 @@ Strings facts_in(const Situation& situation) {
 
 }  // namespace
 
+std::string_view stem_of(std::string_view word) { return word.substr(0, stem_size); }
+
 Clues clues_in(const Report& report, const Situation& situation, std::size_t place) {
     auto lines = unusual_lines(report.text());
     std::size_t size = 0;
     for (const auto line : lines) size += line.size() + 1;
     Clues clues{.facts = facts_in(situation), .is_whole = size <= longest_whole};
     if (!clues.is_whole) lines = telling_lines(lines, report.text(), place);
-    // Every report has the first of the facts.
-    const bool is_on_subject = clues.facts.size() > 1 || std::ranges::any_of(lines, speaks_of_computing);
-    clues.has_complaint = is_on_subject && std::ranges::any_of(lines, complains);
+    clues.has_complaint = std::ranges::any_of(lines, complains);
     clues.is_bare_traceback =
         std::ranges::any_of(lines, starts_traceback) && std::ranges::none_of(lines, is_told_by_person);
     for (const auto line : lines) {

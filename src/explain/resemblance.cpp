@@ -1,22 +1,22 @@
 #include "explain/resemblance.hpp"
 
-#include "explain/clue_weights.hpp"
+#include "explain/likeness.hpp"
 
 namespace envresolve::explain {
 namespace {
 
-/// The shares with which a cause leads where no message is known, and among those that a known message leaves open.
-constexpr double least_leading_share = 0.25, least_choosing_share = 0.7;
-/// Among those, a lower share will do if the report says more than the message.
-constexpr double least_informed_choosing_share = 0.4;
+constexpr double least_leading_share = 0.2;
+/// A text that is more like those which report no failure gets no guess.
+constexpr double most_unknown_share = 0.25;
+/// The share with which a cause leads among those that a known message leaves open, if the report says no more.
+constexpr double least_choosing_share = 0.7;
 /// How many times the share of a rule's cause another needs to take its place.
-constexpr double overruling_odds = 10;
+constexpr double overruling_odds = 6;
 /// Under this share, more than half of the likely causes of unseen reports were wrong.
 constexpr double least_likely_share = 0.2;
 constexpr double least_candidate_share = 0.1;
 constexpr std::size_t max_candidates = 3;
-/// About twenty words, and their pairs.
-constexpr std::size_t least_clues_against_message = 40;
+constexpr std::size_t least_words_against_message = 24;
 
 /// A rule that has looked at more than the message knows more than the words tell, unless it is itself a guess.
 bool is_open_to_doubt(const Explanation& best) {
@@ -34,7 +34,7 @@ bool may_be_weakened(const Explanation& best) {
 
 /// People mostly post a message when it misleads, so their reports tell nothing of one that comes straight from a log.
 bool says_more_than_message(const Clues& clues) {
-    return !clues.is_bare_traceback && clues.words.size() >= least_clues_against_message;
+    return !clues.is_bare_traceback && clues.words.size() >= least_words_against_message;
 }
 
 /// Too little to doubt a rule is said by a part of a long report, and by hardly more than the message that it knows.
@@ -52,13 +52,15 @@ bool is_candidate(Cause cause, const std::vector<Candidate>& candidates) {
     return std::ranges::count(candidates, cause, &Candidate::cause) > 0;
 }
 
-bool leads(const std::vector<Likeness>& all, const Explanation& best, const Clues& clues) {
-    const auto& first = all.front();
-    if (first.cause == Cause::unknown || first.share < least_leading_share) return false;
+/// A known message that has several causes, and no lead, has none but those.
+bool is_left_open(Cause cause, const Explanation& best) {
+    return best.fault.cause != Cause::unknown || best.candidates.empty() || is_candidate(cause, best.candidates);
+}
+
+bool leads(const Likeness& first, const std::vector<Likeness>& all, const Explanation& best, const Clues& clues) {
+    if (first.share < least_leading_share) return false;
     if (best.fault.cause != Cause::unknown) return first.share > overruling_odds * share_of(best.fault.cause, all);
-    if (best.candidates.empty()) return true;
-    const auto least_share = says_more_than_message(clues) ? least_informed_choosing_share : least_choosing_share;
-    return first.share >= least_share && is_candidate(first.cause, best.candidates);
+    return best.candidates.empty() || says_more_than_message(clues) || first.share >= least_choosing_share;
 }
 
 /// None if the facts rule that cause out.
@@ -67,6 +69,17 @@ std::optional<Explanation> explanation_of(Cause cause, const Report& report, Sit
     situation.values["resembles"] = name_of(cause);
     const auto signature = std::ranges::find(signatures(), "resemblance", &Signature::id);
     return explain_by(*signature, report, situation, catalog);
+}
+
+/// The advice for a message's usual cause is more exact than any guess's, so it is not lost.
+Strings evidence_for_guess(const Likeness& likeness, const Explanation& best, const Report& report) {
+    Strings lines;
+    if (!likeness.line.empty()) lines.push_back(report.quoted(likeness.line));
+    Strings remarks{"this is a guess: reports in words like these mostly had that cause"};
+    const auto* advice = std::get_if<Advice>(&best.fault.remedy);
+    if (advice != nullptr && best.confidence == Confidence::likely)
+        remarks.push_back(fmt::format("if it is {} after all: {}", name_of(best.fault.cause), advice->text));
+    return evidence_of(lines, remarks);
 }
 
 void add_candidate(const Candidate& candidate, std::vector<Candidate>& candidates) {
@@ -99,15 +112,16 @@ std::optional<Explanation> explain_by_resemblance(const Explanation& best, const
     const auto clues = clues_in(report, situation, place);
     if (!clues.has_complaint || !says_enough(clues, best)) return std::nullopt;
     const auto all = likenesses(clues);
+    if (share_of(Cause::unknown, all) > most_unknown_share) return std::nullopt;
     const auto explanation_for = [&](Cause cause) { return explanation_of(cause, report, situation, catalog); };
-    auto guess = explanation_for(all.front().cause);
-    if (!guess) return std::nullopt;
+    const auto first = std::ranges::find_if(
+        all, [&](const Likeness& one) { return is_left_open(one.cause, best) && explanation_for(one.cause); });
+    if (first == all.end()) return std::nullopt;
+    auto guess = explanation_for(first->cause);
 
-    if (is_open_to_doubt(best) && leads(all, best, clues)) {
-        const auto line = all.front().line;
+    if (is_open_to_doubt(best) && leads(*first, all, best, clues)) {
         guess->candidates = candidates_for(*guess, best, all, explanation_for);
-        guess->fault.evidence = evidence_of(line.empty() ? Strings{} : Strings{report.quoted(line)},
-                                            {"this is a guess: reports in words like these mostly had that cause"});
+        guess->fault.evidence = evidence_for_guess(*first, best, report);
         return guess;
     }
     if (!may_be_weakened(best) || guess->fault.cause == best.fault.cause ||

@@ -1,5 +1,6 @@
 #include "util/table.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "util/embedded.hpp"
@@ -16,6 +17,13 @@ Table::Table(std::string_view embedded_path) {
             rows_.push_back(Row(*this, line));
         }
     }
+}
+
+std::optional<Table::Row> Table::find_sorted(std::string_view key) const {
+    const auto key_of = [&](const Row& row) { return row[columns_.front()]; };
+    const auto found = std::ranges::lower_bound(rows_, key, {}, key_of);
+    if (found == rows_.end() || key_of(*found) != key) return std::nullopt;
+    return *found;
 }
 
 std::string_view Table::Row::operator[](std::string_view column) const {

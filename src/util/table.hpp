@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,9 @@ public:
     const std::vector<std::string_view>& columns() const { return columns_; }
     auto begin() const { return rows_.begin(); }
     auto end() const { return rows_.end(); }
+
+    /// The row with that first cell, in a table that is sorted by it.
+    std::optional<Row> find_sorted(std::string_view key) const;
 
 private:
     std::vector<std::string_view> columns_;

@@ -1,5 +1,5 @@
 // Each line of input is a report as a JSON string; each line of output has its clues.
-// tools/weigh_clues.py fits the weights to these, so that it reads a report exactly as the program does.
+// tools/train fits the models to these, so that it reads a report exactly as the program does.
 #include <iostream>
 
 #include "explain/clues.hpp"
@@ -11,8 +11,9 @@ namespace {
 Json clues_json(std::string_view text, const catalog::Catalog& catalog) {
     const auto report = read_report(text);
     const auto clues = clues_in(report, situation_of(report, {}, catalog), last_error_in(report));
-    Json answer{{"facts", clues.facts}, {"words", Json::array()}};
-    for (const auto& [word, line] : clues.words) answer["words"].push_back(word);
+    Json answer{{"facts", clues.facts}, {"words", clues.words}, {"stems", Json::array()}, {"terms", Json::array()}};
+    for (const auto& word : clues.words) answer["stems"].push_back(stem_of(word));
+    for (const auto& [term, line] : clues.terms) answer["terms"].push_back(term);
     return answer;
 }
 

@@ -17,7 +17,7 @@ COMPLAINTS = [
     ("python-mismatch", "ember: unsupported Python version"),
     ("package-mismatch", "ember: scene kit 4.2 is outdated for this plug-in"),
     ("gpu-not-visible", "In docker:\nember: found no usable GPU"),
-    ("cpu-only-build", "ember: found no usable GPU"),
+    ("cpu-only-build", "ember, installed with pip: found no usable GPU"),
     ("jit-failure", "ember: failed to compile the blur kernel"),
     ("not-compatibility", "ember: the energy became NaN in step 12"),
     ("driver-too-new", "ember crashes since I updated my graphics driver."),

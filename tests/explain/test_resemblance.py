@@ -13,6 +13,10 @@ UNKNOWN_WORDS = [
     ("platform-mismatch", "I have an AMD card. Why does ember insist on CUDA?"),
     ("not-compatibility", "ember stops when the batch has 4096 images, but 512 are fine"),
 ]
+HARMLESS_PROSE = (
+    "Since yesterday the Colab trainer prints this. The runtime has a GPU, and the line appears with every GPU "
+    "type that I can choose. Training does go through all the same. Is the fault mine or the script's?"
+)
 
 
 @pytest.mark.parametrize(("cause", "text"), UNKNOWN_WORDS)
@@ -57,12 +61,23 @@ def test_nothing_is_guessed_without_a_complaint_or_without_a_lead(envresolve, te
 def test_a_likely_cause_that_the_words_speak_against_is_only_a_candidate(envresolve):
     message = "An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed.\n"
     assert envresolve.json("explain", input=message, code=1)["cause"] == "cpu-only-build"
-    prose = (
-        "Since yesterday the Colab trainer prints this. The runtime has a GPU, and the line appears with every GPU "
-        "type that I can choose. Training does go through all the same. Is the fault mine or the script's?"
-    )
-    report = envresolve.json("explain", input=message + prose, code=3)
+    report = envresolve.json("explain", input=message + HARMLESS_PROSE, code=3)
     assert [candidate["cause"] for candidate in report["candidates"]][:2] == ["not-compatibility", "cpu-only-build"]
+
+
+def test_a_guess_that_overrules_a_message_keeps_its_advice(envresolve):
+    message = "An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed.\n"
+    report = envresolve.json("explain", input=message + HARMLESS_PROSE, code=3)
+    assert report["signature"] == "resemblance"
+    assert report["findings"][0]["evidence"][-1] == 'if it is cpu-only-build after all: %pip install -U "jax[cuda12]"'
+
+
+def test_only_a_cause_that_the_message_can_have_is_guessed(envresolve):
+    prose = "My container was built on the login node, and I cannot tell whether the job that runs it is given a GPU.\n"
+    assert envresolve.json("explain", input=prose, code=3)["cause"] == "gpu-not-visible"
+    report = envresolve.json("explain", input=prose + "ResolvePackageNotFound:\n  - cudnn=7.6", code=3)
+    assert {candidate["cause"] for candidate in report["candidates"]} >= {"platform-mismatch", "not-compatibility"}
+    assert report["cause"] != "gpu-not-visible"
 
 
 def test_an_unknown_error_is_found_in_the_middle_of_a_long_log(envresolve):

@@ -94,6 +94,15 @@
   fix: build with a newer ROCm
   source: clang's messages (recalled)
 
+- id: code-object-too-new
+  match: [HSA_STATUS_ERROR_INVALID_CODE_OBJECT]
+  weight: 6
+  cause: package-mismatch
+  sure: likely
+  say: ROCm's runtime cannot read the GPU code, which is mostly from a newer compiler than it knows
+  fix: upgrade ROCm, or compile and link with an older -mcode-object-version
+  source: ROCm/ROCR-Runtime#321
+
 - id: nvidia-build-on-amd-gpu
   match:
     - Found no NVIDIA driver

@@ -295,6 +295,10 @@
     - 'identifier %q%__(?:dp4a|hfma2|hadd2|hmul2)%q% is undefined'
     - 'needs target feature dot'
     - 'missing the necessary PTX files'
+    - 'Unsupported GPU architecture \d{2,3} due to the lack of'
+    - 'no instance of overloaded function %q%atomicAdd%q%'
+    - '(?:FP[48]|bf16|bfloat16) is not (?:available|supported) on this (?:device|GPU)'
+    - 'device doesn.t support required NVENC features'
   lacks: ['xFormers can.t load C', 'xFormers wasn.t buil']
   weight: 7
   cause: arch-too-old
@@ -383,13 +387,18 @@
 - id: nvcc-unknown-architecture
   match:
     - 'Unsupported gpu architecture %q%(?:compute|sm)_(?<asked>\d{2,3})'
-    - 'Unknown CUDA arch \(\d{1,2}\.'
+    - 'Unknown CUDA arch \((?<asked_major>\d{1,2})\.'
     - 'Value %q%(?:compute|sm)_(?<asked>\d{2,3})[af]?%q% is not defined for option(?! %q%gpu-name)'
-    - 'Unsupported gpu architecture %q%(?<asked>\d{2,3})'
+    - 'nvcc%line%Unsupported gpu architecture %q%(?<asked>\d{2,3})'
     - 'unsupported CUDA gpu architecture:? %q%sm_(?<asked>\d{2,3})'
   weight: 7
   source: nvcc 13.0; pytorch torch/utils/cpp_extension.py (recalled)
   cases:
+    - when: asked_major < 5
+      cause: arch-too-old
+      sure: likely
+      say: "this torch no longer compiles for capability {asked_major}.x"
+      fix: take that architecture out of TORCH_CUDA_ARCH_LIST, or build with an older torch
     - sees: '%q%(?<family>(?:compute|sm)_\d{3}f)%q%'
       cause: arch-too-new
       say: "this compiler is older than the targets for a whole family of GPUs, such as {family}, which came with CUDA 12.9"

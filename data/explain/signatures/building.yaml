@@ -70,6 +70,23 @@
     - "build with an older compiler[[, gcc {cuda_newest_gcc} at the newest]] (set CC, CXX and NVCC_CCBIN), or with a newer toolkit"
   source: CUDA 13.0 crt/host_config.h; torch.utils.cpp_extension, MSVC and nvcc (recalled)
 
+- id: host-compiler-unsupported
+  match: ['C\+\+ compiler is not supported for CUDA compilation']
+  weight: 5
+  cause: package-mismatch
+  sure: likely
+  say: the C++ compiler is not one of those that this CUDA works with
+  fix: install a compiler that the program's release lists as supported, which is mostly an older Visual Studio, and select it
+  source: MouseLand/Kilosort#552
+
+- id: source-assumes-64-bit-long
+  match: ['unresolved external symbol%line%\blong \* __cdecl at::Tensor(?:Base)?::(?:mutable_)?data(?:_ptr)?<long>']
+  weight: 7
+  cause: platform-mismatch
+  say: the source was written for Linux, where a long has 64 bits; on Windows it has 32, and torch has no such tensor
+  fix: replace long with int64_t in the extension's source, and build it again
+  source: JIA-Lab-research/PointGroup#15
+
 - id: compiler-test-fails
   match: ['errors? detected in the compilation of %q%[\w/.]{0,200}CMakeCUDACompilerId\.cu']
   weight: 4
@@ -239,7 +256,9 @@
     - '%q%where%q%, %q%cl%q%\]%q% returned non-zero'
     - Ninja is required to load C\+\+ extensions
     - 'cannot execute %q%cc1plus'
-    - 'fatal error: %q%(?:limits|cmath|cstdlib|type_traits|utility|crypt\.h)%q%:? (?:file not found|No such file)'
+    - 'fatal error: %q%(?:limits|cmath|cstdlib|type_traits|utility|crypt\.h)%q%:? No such file'
+    - '\b(?:limits|cmath|cstdlib|type_traits|utility|crypt\.h)[''"] file not found'
+    - 'No such file or directory: %q%ninja%q%$'
     - 'No CMAKE_CX{0,2}_COMPILER could be found'
     - 'cannot open file %q%python3\d{1,2}\.lib'
     - 'Error checking compiler version for cl\b'
@@ -264,12 +283,12 @@
       cause: library-missing
       say: this Python has no headers to compile with
       fix: "install them[[ in the {container} image]] (apt-get install python3-dev, or dnf install python3-devel); without root, use a Python from conda or uv, which has them"
-    - sees: Ninja is required
+    - sees: ['Ninja is required', 'directory: %q%ninja']
       cause: library-missing
-      say: torch compiles extensions with ninja, which is not on PATH
+      say: extensions are compiled with ninja, which is not on PATH
       fix: "{pip} install ninja, and activate the environment, so that its programs are on PATH"
     - when: amd
-      sees: 'fatal error: %q%(?:limits|cmath|cstdlib|type_traits|utility)%q%'
+      sees: '(?:limits|cmath|cstdlib|type_traits|utility)%q%:? (?:file not found|No such file)'
       cause: library-missing
       say: ROCm's clang takes its C++ headers from the newest gcc that it finds, and that one has none installed
       fix: install the libstdc++-N-dev of the highest number N in /usr/lib/gcc/x86_64-linux-gnu

@@ -17,7 +17,7 @@
   source: CUDA 13.0 driver_types.h and ptxas; vllm-project/vllm#31700; Jittor/jittor#194
   cases:
     - {judged: ptx-too-new, suggest: reinstall, fix: *newer_driver_or_older_build}
-    - sees: 'ptxas\h/%line%Unsupported\h\.version'
+    - sees: 'ptxas\h(?:/|[A-Z]:)%line%Unsupported\h\.version'
       cause: ptx-too-new
       say: a package wrote PTX for a newer CUDA than that of the ptxas which it calls; the driver has no part in it
       fix: upgrade that package, or put the ptxas of a newer CUDA first on PATH (for Triton, name it in TRITON_PTXAS_PATH)
@@ -30,7 +30,7 @@
   match:
     - PTX JIT compilation failed
     - CUDA_ERROR_INVALID_PTX
-    - cudaErrorInvalidPtx
+    - ErrorInvalidPtx
     - Failed to load PTX text as a module
   numbers: [218, 78]
   weight: 7
@@ -138,6 +138,20 @@
   say: "the compiler inside this package is older than the GPU, and does not know sm_{asked}"
   fix: upgrade the package that compiles the kernels, such as Triton, with its framework
   source: LLVM's messages
+
+- id: nvrtc-refuses-option
+  match: [NVRTC_ERROR_INVALID_OPTION]
+  weight: 4
+  cause: arch-too-new
+  sure: undecided
+  say: "NVRTC refuses an option, which is mostly the architecture of a GPU that is newer than it[[; {gpu} needs CUDA {gpu_first_cuda}]]"
+  fix: "first try this: install a newer CUDA toolkit, and take older ones out of {library_path}"
+  candidates:
+    - arch-too-new: NVRTC is older than the GPU
+    - arch-too-old: NVRTC has dropped the GPU
+    - jit-failure: the option is another
+  settle: envresolve check --smoke=full
+  source: nvrtc.h (recalled)
 
 - id: invalid-kernel-image
   match:

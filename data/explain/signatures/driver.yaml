@@ -123,7 +123,7 @@
   suggest: reinstall
 
 - id: driver-symbol-missing
-  match: ['undefined symbol: (?<symbol>(?-i:cu[A-Z]|nvml[A-Z])\w{2,80})', 'Can.t find (?<symbol>nvml\w{2,80})', 'Driver missing function: (?<symbol>cu\w{2,80})', 'Cannot load (?<symbol>(?-i:cu[A-Z])\w{2,80})', 'entry point (?<symbol>cu\w{2,80}) could not be located%line%nvcuda']
+  match: ['undefined symbol: (?<symbol>(?-i:cu[A-Z]|nvml[A-Z])\w{2,80})', 'Can.t find (?<symbol>nvml\w{2,80})', 'Driver missing function: (?<symbol>cu\w{2,80})', 'Cannot load (?<symbol>(?-i:cu[A-Z])\w{2,80})', 'entry point (?<symbol>cu\w{2,80}) could not be located%line%nvcuda', 'Cannot load (?<symbol>cuvid\w{2,80})']
   weight: 8
   cause: driver-too-old
   sure: likely
@@ -168,7 +168,7 @@
       fix: "{update_driver}"
 
 - id: needs-proprietary-modules
-  match: ['not supported by open%gap%does not include the required GPU']
+  match: ['nvidia\.ko because it does not include the required GPU', 'not supported by open%gap%does not include the required GPU']
   weight: 9
   cause: arch-too-old
   say: "the driver's open kernel modules need Turing or newer[[, and this is {gpu}]]"
@@ -309,6 +309,10 @@
       cause: driver-broken
       say: Secure Boot refuses the driver's kernel module, whose key it does not trust
       fix: enrol the module's key (mokutil --import) or install your distribution's signed driver, and reboot
+    - sees: Unable to find the kernel source tree
+      cause: library-missing
+      say: the driver's module cannot be built without the headers of the running kernel
+      fix: install them (linux-headers-$(uname -r), or kernel-devel of that version), and install the driver again
     - {judged: driver-too-new}
     - when: [capability < 5.0, "!driver", "!hosted_notebook"]
       lacks: ['dkms', 'secure\h?boot', 'kernel\h(?:update|upgrade)']

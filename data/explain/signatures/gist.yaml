@@ -45,7 +45,7 @@
       say: "it works with driver {good_driver}, and fails with {driver}"
       fix: "first try this: upgrade the program, or stay on driver {good_driver}"
       settle: *check
-    - sees: ['\bXid\h?(?:error\h)?\d', '\bECC\h(?:\w{1,16}\h)?errors?\b(?!\h?:?$|\h?:\h?0)', '\|\h?ERR!', 'overheat', 'overclock%line%(?:glitch|artifact|black|crash)', 'GPUs?\b[\w\h,]{0,30}\b(?:is|gets?)\h(?:sometimes\h)?lost', 'power\h(?:cuts|goes|shuts)\h(?:off|out|down)', '(?:%machine%|computer)\h(?:\w{1,12}\h)?(?:reboots|restarts|(?:shuts|turns|powers|switches)\h(?:off|down))', 'hardware\h(?:issue|fault|error|failure|problem)', 'PCIe\hBus\hError', 'row.remap\w{0,5}\h(?:fail|error)']
+    - sees: ['\bXid\h?(?:error\h)?\d', '\bECC\h(?:\w{1,16}\h)?errors?\b(?!\h?:?$|\h?:\h?0)', '\|\h?ERR!', 'overheat', 'overclock%line%(?:glitch|artifact|black|crash)', 'GPUs?\b[\w\h,]{0,30}\b(?:is|gets?)\h(?:sometimes\h)?lost', 'power\h(?:cuts|goes|shuts)\h(?:off|out|down)', '(?:%machine%|computer)\h(?:\w{1,12}\h)?(?:reboots|restarts|resets|(?:shuts|turns|powers|switches)\h(?:itself\h)?(?:off|down))', '(?:Malformed|Bad)\hTLP', '\breseat', 'monitors?\hloses?\h(?:input|signal)', 'hardware\h(?:issue|fault|error|failure|problem)', 'PCIe\hBus\hError', 'row.remap\w{0,5}\h(?:fail|error)']
       cause: hardware-fault
       sure: undecided
       say: the report speaks of a fault in the GPU itself
@@ -169,8 +169,7 @@
       sure: undecided
       say: "the installer finds no release that suits this Python[[, {python},]] and this system"
       settle: *suggest
-    - when: glibc
-      sees: '(?:asks?\hfor|requires?|needs?)\hglibc\h?(?:>=\h?)?2\.\d\d'
+    - sees: '(?:asks?\hfor|requires?|needs?|wants)\hglibc[\h_]?(?:>=\h?)?2\.\d\d'
       cause: platform-too-old
       sure: undecided
       say: the report speaks of a glibc that a build needs
@@ -323,6 +322,13 @@
         - driver-too-new: the program cannot work with this driver
         - driver-broken: the new driver is not loaded, or not whole
       settle: *check
+    - sees: 'cuda%line%\bunknown\herror'
+      when: "!isolated"
+      cause: driver-broken
+      sure: undecided
+      say: CUDA gives no reason, as when the driver is not in order after an update or a suspend
+      fix: "first try this: {restart_driver}"
+      settle: envresolve host
     - sees: ['Permission\hdenied', '\bis\hread-only', '%not%\hhave\hpermission', '40[134]\h(?:Unauthorized|Forbidden|Not\hFound)', 'timed\hout', 'Connection\hrefused', '\b40[134]\hClient\hError', 'Max\hretries\hexceeded', 'handshake\htimeout', '(?:file|model)%near%(?:corrupt|incomplete)', 'Protobuf\hparsing\hfailed', 'NO_PUBKEY', 'sbatch:\herror']
       lacks: '/dev/(?:nvidia|dri|kfd)'
       cause: not-compatibility

@@ -64,7 +64,7 @@
   source: Slurm's messages
 
 - id: other-xid
-  match: ['NVRM: Xid%line%\):?\h(?<xid>\d{1,3})\b', 'XidCriticalError', '\bXid error:? (?<xid>\d{1,3})\b']
+  match: ['NVRM: Xid%line%\):?\h(?<xid>\d{1,3})\b', 'XidCriticalError', '\bXid error:? (?<xid>\d{1,3})\b', 'SXid \(PCI']
   weight: 4
   cause: hardware-fault
   sure: undecided

@@ -117,7 +117,7 @@
 
 - id: two-versions-differ
   match:
-    - '(?:was|is|were) built (?:with|against|for) %line%%number%%line%but (?:loaded|found|linked|is running|running|you|the|current|detected)'
+    - '(?:was|is|were) built (?:with|against|for) %line%%number%%line%but (?:\w{2,20} was built|loaded|found|linked|is running|running|you|the|current|detected)'
     - 'compiled (?:with|against|for) %line%%number%%line%(?:but|while|whereas) %line%\d\.\d'
     - 'linked against %line%%number%%line%but loaded'
     - 'version mismatch'
@@ -154,6 +154,7 @@
     - 'Please (?:upgrade|update) (?:your)? (?<part>%named%)[\w\h]{0,12} to (?:at least|version)? v?\d'
     - '(?<part>%named%) version is too old'
     - 'Supported (?<part>%named%) versions are'
+    - '(?<part>ptxas) before %number% is known to miscompile'
   weight: 4
   cause: package-mismatch
   sure: likely
@@ -231,6 +232,9 @@
     - 'without GPU package installed'
     - 'build of %line%does not support GPUs'
     - 'requires (?:the)? cuda extensions'
+    - 'No CUDA extension has been built'
+    - 'OpenCV Cuda: NO\b'
+    - 'Ensure PyTorch with CUDA support is installed'
   weight: 5
   cause: cpu-only-build
   sure: likely
@@ -243,6 +247,12 @@
       cause: platform-mismatch
       say: there is no NCCL for Windows
       fix: use the backend gloo, or WSL2
+    - when: jetson
+      sees: 'have NCCL'
+      cause: platform-mismatch
+      sure: likely
+      say: NVIDIA builds torch for a Jetson without NCCL
+      fix: use the backend gloo, or run it in one process
 
 - id: gpu-option-ignored
   match: ['Manually-specified variables were not used by the project']
@@ -311,7 +321,7 @@
   source: Python's import system
 
 - id: compiled-part-not-imported
-  match: ['name %q%(?<absent>\w{1,30}_(?:ext|cuda|kernels?))%q% is not defined']
+  match: ['name %q%(?<absent>\w{1,30}_(?:ext|cuda(?:_\w{1,12})?|kernels?))%q% is not defined']
   weight: 4
   cause: abi-mismatch
   sure: undecided
@@ -322,6 +332,19 @@
     - cpu-only-build: it was installed where it found no nvcc, and left its GPU code out
   settle: envresolve check
   source: Python's import system
+
+- id: kernels-not-imported
+  match: ['SM\d{2,3} kernel is not available\. Make sure', 'kernels is needed to be installed']
+  weight: 5
+  cause: abi-mismatch
+  sure: undecided
+  say: the package could not import its compiled kernels, and hid that error; mostly they were built for another torch
+  fix: "first try this: install its wheel for your torch[[, {torch}]], or build it again from a clean checkout"
+  candidates:
+    - abi-mismatch: they were compiled against another torch or CUDA
+    - library-missing: they were never built or installed
+  settle: envresolve check
+  source: thu-ml/SageAttention#173; messages of AutoAWQ
 
 - id: compiled-part-absent
   match:

@@ -92,8 +92,22 @@
   fix: start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics
   source: NVIDIA/cloud-native-docs docker-specialized.md
 
+- id: no-vulkan-driver
+  match: ['createInstance\w{0,6}: ErrorIncompatibleDriver', 'VK_ERROR_INCOMPATIBLE_DRIVER', 'vkCreateInstance failed -9\b']
+  weight: 4
+  cause: library-missing
+  sure: undecided
+  say: Vulkan finds no driver
+  fix: "first try this: install the driver with its graphics libraries; a container also needs NVIDIA_DRIVER_CAPABILITIES=all"
+  candidates:
+    - library-missing: the driver's Vulkan library or its ICD file is absent
+    - driver-broken: the driver is not whole
+    - arch-too-old: the GPU has no Vulkan
+  settle: envresolve host
+  source: mani-skill/ManiSkill#1374; upscayl/upscayl#988
+
 - id: torch-library-missing
-  match: ['(?<library>libtorch_cuda_c(?:u|pp)\.so|libcaffe2\w{0,10}\.so)%cannot_open%']
+  match: ['(?<library>libtorch_cuda_c(?:u|pp)\.so|libcaffe2(?!_nvrtc)\w{0,10}\.so)%cannot_open%']
   weight: 7
   cause: abi-mismatch
   say: "an extension was compiled against an older torch, which had {library}"
@@ -111,7 +125,13 @@
   say: "a package built for a CUDA torch needs {library}, and the torch beside it is CPU-only or was not imported first"
   suggest: reinstall
   source: glibc's loader; torch's own file names
-  cases: [*cpu_torch]
+  cases:
+    - when: amd
+      cause: platform-mismatch
+      sure: likely
+      say: "a package that was built for NVIDIA's GPUs needs {library}, and the GPU is AMD's"
+      fix: "install the ROCm build of that package[[, {extension},]] in its place, or remove it"
+    - *cpu_torch
 
 - id: torch-rocm-library-missing
   match: ['(?<library>libtorch_hip\.so|libc10_hip\.so)%cannot_open%']
@@ -224,7 +244,7 @@
       settle: envresolve check
 
 - id: windows-library-missing
-  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%(?:specified module could not|指定的模块|指定されたモジュール|angegebene Modul|module spécifié|módulo especificado|указанный модуль|지정된 모듈)', '\[WinError 1114\]', 'DLL load failed', 'erro\w? loading %q%[^\s"]{0,200}?(?<library>[\w-]{1,40}\.dll)', 'Visual C\+\+ Redistributable is not installed', 'Could not find module %q%%line%(?<library>[\w-]{1,40}\.(?:dll|pyd))%q% \(or one of its dependencies']
+  match: ['\[WinError 126\]%gap%(?<library>[\w-]{1,40}\.dll)', 'DLL load failed%line%(?:specified module could not|指定的模块|指定されたモジュール|angegebene Modul|module spécifié|módulo especificado|указанный модуль|지정된 모듈)', '\[WinError 1114\]', 'DLL load failed(?!%line%%no_such_procedure%)', 'erro\w? loading %q%[^\s"]{0,200}?(?<library>[\w-]{1,40}\.dll)', 'Visual C\+\+ Redistributable is not installed', 'Could not find module %q%%line%(?<library>[\w-]{1,40}\.(?:dll|pyd))%q% \(or one of its dependencies']
   weight: 5
   cause: library-missing
   sure: likely
@@ -267,6 +287,12 @@
       candidates:
         - abi-mismatch: it was built for another torch
         - library-missing: it was built for another CUDA, whose libraries are absent
+    - when: [own_cpp_runtime, "!old_processor"]
+      sees: ['WinError 1114', 'initialization routine failed']
+      cause: library-shadowed
+      sure: likely
+      say: "a DLL fails to start, as it does when {own_cpp_runtime} has loaded its own, older Visual C++ runtime first"
+      fix: "upgrade {own_cpp_runtime}, or import the package before it; install the newest Visual C++ Redistributable too"
 
 - id: other-library-missing
   match: ['(?<library>(?!libnvinfer)lib[\w+.-]{1,60}\.so[\d.]{0,12})%cannot_open%']
@@ -361,7 +387,7 @@
     - 'undefined reference to %q%\w{1,80}@(?:ROCR_|hip_|lib(?:cu|nv))'
     - 'but found lib[gi]?omp\w{0,5}\.\w{2,5} already initialized'
     - 'mount error: file creation failed%line%lib(?:nvidia|cuda)%line%file exists'
-    - 'was loaded from a system path, %q%/'
+    - 'was loaded from a system path(?:, %q%/|\. This)'
     - 'incompatible library detected in PATH'
     - 'Option %q%[\w-]{1,60}%q% registered more than once'
   weight: 6
@@ -450,7 +476,7 @@
       fix: conda install -c conda-forge libstdcxx-ng
 
 - id: old-processor
-  match: ['Illegal instruction(?!s)', 'illegal hardware instruction', '-1073741795', '3221225501', '\bSIGILL\b', 'trap invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
+  match: ['Illegal instruction(?!s)', 'illegal hardware instruction', '-1073741795', '3221225501', '\bSIGILL\b', 'invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
   lacks: ['an illegal instruction was encountered', '(?:CUDA|Warp|Exception:)[\h_]illegal.instruction']
   weight: 5
   cause: platform-too-old

@@ -86,6 +86,11 @@
         - library-shadowed: another cuBLAS is found first, as on LD_LIBRARY_PATH
         - not-compatibility: the shapes or strides are wrong
       settle: envresolve check --smoke=full
+    - when: zluda
+      cause: platform-mismatch
+      sure: likely
+      say: ZLUDA stands in for CUDA here, and has only a part of its libraries
+      fix: turn off what calls this library, such as cuDNN or cuBLASLt, or use the program's build for ROCm
   cause: not-compatibility
   sure: undecided
   say: a CUDA library call failed; that mostly follows a lack of memory or a bad index, and no fact here points at the environment
@@ -95,3 +100,13 @@
     - library-shadowed: another copy of the library is found first
     - arch-too-new: the library is older than the GPU
   settle: envresolve check --smoke=full
+
+- id: cublas-older-than-h20
+  match: [Floating point exception]
+  sees: '\bH20\b'
+  weight: 5
+  cause: arch-too-new
+  sure: likely
+  say: the cuBLAS of the first releases of CUDA 12 divides by zero on an H20, in some products of 16-bit matrices
+  fix: 'use a build for CUDA 12.4 or newer; to keep yours: {pip} install "nvidia-cublas-cu12==12.4.5.8"'
+  source: vllm-project/vllm#4392; InternLM/lmdeploy#3342

@@ -61,6 +61,15 @@
       say: the container asks for NVIDIA's GPUs, and Docker on a Mac can pass in none
       fix: take the image for CPUs, and start it without --gpus
 
+- id: container-lacks-nvidia-smi
+  match: ['exec: \\?%q%nvidia-smi\\?%q%: executable file not found']
+  weight: 7
+  cause: gpu-not-visible
+  sure: likely
+  say: the container has no nvidia-smi, which comes in with the GPU
+  fix: start the container with --gpus all
+  source: messages of runc
+
 - id: cluster-offers-no-gpu
   match:
     - 'could not load NVML library'
@@ -72,6 +81,7 @@
     - 'Failed to initialize NVML: ERROR_LIBRARY_NOT_FOUND'
     - 'did you set the docker default runtime to'
     - 'nvidia-device-plugin%line%CrashLoopBackOff'
+    - 'allocatable%line%(?:nvidia|amd)\.com/gpu%q%: %q%0\b'
   weight: 7
   cause: gpu-not-visible
   sure: likely
@@ -161,6 +171,7 @@
     - 'gres\.conf file /dev/nvidia'
     - 'No MIG devices found'
     - 'couldn.t find any available GPU'
+    - 'No platform detected, vLLM is running on'
   numbers: [100, 38]
   weight: 5
   source: CUDA 13.0 driver_types.h; kcosta42/VQGAN-CLIP-Docker#1; thuml/Time-Series-Library#10; TensorFlow, JAX and Apptainer recalled

@@ -52,7 +52,7 @@
     - 'was compiled without GPU support'
     - 'is_built_with_cuda\(\)\)?[\s:=>-]{1,6}False'
     - 'Cannot use GPU because you have installed CPU version'
-    - 'no attribute %q%(?:StandardGpuResources|GpuIndex|index_cpu_to_)'
+    - 'no attribute %q%(?:StandardGpuResources|GpuIndex|GpuCloner|GpuMultiple|index_cpu_to_)'
     - 'Device API (?:cuda|gpu) is not enabled'
     - 'implementation for device cuda:\d not found'
     - 'only (?:available)? provider%line%CPUExecutionProvider'
@@ -70,7 +70,7 @@
       cause: cpu-only-build
       say: the onnxruntime that is imported has no CUDA; onnxruntime and onnxruntime-gpu write the same files
       fix: "{pip} uninstall -y onnxruntime onnxruntime-gpu, and then: {pip} install onnxruntime-gpu"
-    - sees: 'StandardGpuResources|GpuIndex|index_cpu_to_'
+    - sees: 'StandardGpuResources|GpuIndex|GpuCloner|GpuMultiple|index_cpu_to_'
       cause: cpu-only-build
       say: the faiss that is imported has no CUDA; faiss-cpu and faiss-gpu write the same files
       fix: uninstall both, and install faiss-gpu alone
@@ -137,6 +137,7 @@
   match:
     - 'xFormers can.t load C\+\+/CUDA extensions'
     - 'xFormers wasn.t buil[dt] with CUDA support'
+    - 'xFormers was built for:%gap%\(you have'
   weight: 5
   cause: package-mismatch
   say: "xformers was built for another torch, CUDA or Python[[ than torch {torch}]]"
@@ -352,7 +353,7 @@
     - '%q%type%q% object is not subscriptable'
     - 'unsupported operand type\(s\) for \|: %q%(?:type|_GenericAlias|ABCMeta)'
     - 'cannot import name %q%\w{3,30}%q% from %q%(?:collections|typing)%q% '
-    - 'module %q%(?:collections|pkgutil|inspect|configparser)%q% has no attribute'
+    - 'module %q%(?:collections|pkgutil|inspect|importlib|configparser)%q% has no attribute'
     - 'No module named %q%(?:distutils|imp|cgi|audioop|tomllib)%q%(?![\w.])'
     - 'mutable default %line%use default_factory'
     - 'OpenCV loader: missing configuration file'
@@ -370,7 +371,7 @@
   match:
     - 'undefined symbol: (?<symbol>\w{2,120})'
     - 'The specified procedure could not be found'
-    - 'DLL load failed%line%(?:指定的程序|指定されたプロシージャ|angegebene Prozedur|procédure spécifiée|proceso especificado|указанная процедура|지정된 프로시저)'
+    - 'DLL load failed%line%%no_such_procedure%'
     - may indicate binary incompatibility
     - 'generic_type: type %line% is already registered'
     - '\[WinError 127\]'

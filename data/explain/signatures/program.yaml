@@ -31,7 +31,7 @@
 
 # A person's words count for less than a program's error beside them.
 - id: out-of-memory-in-prose
-  match: ['(?:ran|runs?|running|goes|went) out of memory']
+  match: ['(?<!ruled\hout\h)(?:ran|runs?|running|goes|went) out of memory']
   weight: 4
   cause: not-compatibility
   sure: likely
@@ -262,7 +262,7 @@
   source: ultralytics/yolov5#11250; EleutherAI/lm-evaluation-harness#1689; messages of TensorFlow (recalled)
   cases:
     - {suggest: reinstall, weight: 6, proven: [arch-too-new, arch-too-old, driver-too-old]}
-    - sees: ['_ALLOC_FAILED', 'AllocFailed', 'valid cuDNN algorithm', 'convolution algorithm', '\bbatch', '\bmemory\b', '\bVRAM']
+    - sees: ['_ALLOC_FAILED', 'AllocFailed', 'valid cuDNN algorithm', 'convolution algorithm', '\bbatch', '\bmemory\b(?!\?)', '\bVRAM']
       cause: not-compatibility
       sure: likely
       say: *no_room
