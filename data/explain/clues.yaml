@@ -1,4 +1,4 @@
-# What a report is compared with labelled ones by. After a change here, run ./dev train to write clue_weights.tsv anew.
+# What a report is compared with labelled ones by. After a change here, fit the models again: see docs/signatures.md.
 
 # Outside ASCII, each character is a word. A word's stem is its first five bytes.
 word: '[a-z]+|\d+|[\xc2-\xf4][\x80-\xbf]{1,3}'
