@@ -71,6 +71,22 @@ std::optional<Explanation> explanation_of(Cause cause, const Report& report, Sit
     return explain_by(*signature, report, situation, catalog);
 }
 
+struct Guess {
+    Likeness likeness;
+    Explanation explanation;
+};
+
+/// The likeliest cause that the message and the facts allow.
+std::optional<Guess> first_allowed(const std::vector<Likeness>& all, const Explanation& best,
+                                   const auto& explanation_for) {
+    for (const auto& likeness : all) {
+        if (!is_left_open(likeness.cause, best)) continue;
+        if (auto explanation = explanation_for(likeness.cause))
+            return Guess{.likeness = likeness, .explanation = *std::move(explanation)};
+    }
+    return std::nullopt;
+}
+
 /// The advice for a message's usual cause is more exact than any guess's, so it is not lost.
 Strings evidence_for_guess(const Likeness& likeness, const Explanation& best, const Report& report) {
     Strings lines;
@@ -114,24 +130,23 @@ std::optional<Explanation> explain_by_resemblance(const Explanation& best, const
     const auto all = likenesses(clues);
     if (share_of(Cause::unknown, all) > most_unknown_share) return std::nullopt;
     const auto explanation_for = [&](Cause cause) { return explanation_of(cause, report, situation, catalog); };
-    const auto first = std::ranges::find_if(
-        all, [&](const Likeness& one) { return is_left_open(one.cause, best) && explanation_for(one.cause); });
-    if (first == all.end()) return std::nullopt;
-    auto guess = explanation_for(first->cause);
+    auto first = first_allowed(all, best, explanation_for);
+    if (!first) return std::nullopt;
+    auto& [likeness, guess] = *first;
 
-    if (is_open_to_doubt(best) && leads(*first, all, best, clues)) {
-        guess->candidates = candidates_for(*guess, best, all, explanation_for);
-        guess->fault.evidence = evidence_for_guess(*first, best, report);
-        return guess;
+    if (is_open_to_doubt(best) && leads(likeness, all, best, clues)) {
+        guess.candidates = candidates_for(guess, best, all, explanation_for);
+        guess.fault.evidence = evidence_for_guess(likeness, best, report);
+        return std::move(guess);
     }
-    if (!may_be_weakened(best) || guess->fault.cause == best.fault.cause ||
+    if (!may_be_weakened(best) || guess.fault.cause == best.fault.cause ||
         share_of(best.fault.cause, all) >= least_likely_share)
         return std::nullopt;
     auto weakened = best;
     weakened.confidence = Confidence::undecided;
     weakened.candidates = candidates_for(best, best, all, explanation_for);
     weakened.fault.evidence.emplace_back("reports in words like these mostly had another cause");
-    if (weakened.settle.empty()) weakened.settle = guess->settle;
+    if (weakened.settle.empty()) weakened.settle = guess.settle;
     return weakened;
 }
 
