@@ -68,3 +68,14 @@ def test_a_version_that_only_seems_unfit_is_not_replaced(envresolve, text):
     report = envresolve.json("explain", input=text, code=None)
     assert report["cause"] == "not-compatibility"
     assert "command" not in report
+
+
+@pytest.mark.parametrize("build", [", torch 2.8.0+cu128", ", torch 2.3.0+cu118", ""])
+def test_an_h20_gets_another_cublas_only_beside_an_early_cuda_12(envresolve, build):
+    done = envresolve("explain", input=f"NVIDIA H20{build}\nFloating point exception (core dumped)", code=3)
+    assert "nvidia-cublas" not in done.stdout
+
+
+def test_a_crash_of_the_kernel_is_not_blamed_on_the_processor(envresolve):
+    text = "kernel BUG at mm/slub.c:379!\ninvalid opcode: 0000 [#1] SMP NOPTI\nRIP: nv_free [nvidia]"
+    assert envresolve.json("explain", input=text, code=3)["signature"] != "old-processor"

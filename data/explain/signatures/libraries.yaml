@@ -476,7 +476,7 @@
       fix: conda install -c conda-forge libstdcxx-ng
 
 - id: old-processor
-  match: ['Illegal instruction(?!s)', 'illegal hardware instruction', '-1073741795', '3221225501', '\bSIGILL\b', 'invalid opcode', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
+  match: ['Illegal instruction(?!s)', 'illegal hardware instruction', '-1073741795', '3221225501', '\bSIGILL\b', 'invalid opcode(?!:\h\d)', '0xc000001d', '非法指令', 'compiled to use AVX\w{0,5} instructions, but', 'built using AVX instructions', 'built for CPUs supporting', '(?:CPU|processor)%line%does not (?:report)? support (?:for)? (?:AVX|SSE)', 'CPU does not support x86-64-v']
   lacks: ['an illegal instruction was encountered', '(?:CUDA|Warp|Exception:)[\h_]illegal.instruction']
   weight: 5
   cause: platform-too-old

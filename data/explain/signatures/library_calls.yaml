@@ -103,10 +103,19 @@
 
 - id: cublas-older-than-h20
   match: [Floating point exception]
-  sees: '\bH20\b'
   weight: 5
-  cause: arch-too-new
-  sure: likely
-  say: the cuBLAS of the first releases of CUDA 12 divides by zero on an H20, in some products of 16-bit matrices
-  fix: 'use a build for CUDA 12.4 or newer; to keep yours: {pip} install "nvidia-cublas-cu12==12.4.5.8"'
   source: vllm-project/vllm#4392; InternLM/lmdeploy#3342
+  cases:
+    - when: [cuda >= 12, cuda < 12.4]
+      sees: &h20 '\bH20\b'
+      cause: arch-too-new
+      sure: likely
+      say: &divides_by_zero the cuBLAS of the first releases of CUDA 12 divides by zero on an H20, in some products of 16-bit matrices
+      fix: 'use a build for CUDA 12.4 or newer; to keep yours: {pip} install "nvidia-cublas-cu12==12.4.5.8"'
+    - when: "!cuda"
+      sees: *h20
+      cause: arch-too-new
+      sure: undecided
+      say: *divides_by_zero
+      fix: "first try this: use a build for CUDA 12.4 or newer"
+      settle: envresolve check --smoke=full
