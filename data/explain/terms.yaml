@@ -17,9 +17,10 @@ is: '(?:[\h:=|''"(]|\b(?:versions?|ver|is|are|at|of|v(?=\d))|_?_version__|\.(?=_
 # What stands between a call and its result.
 gives: '(?:[\s:=>)#''"-]|is|now|returns?|returned|gives|prints|says|shows|still|always|ist|est|es|renvoie|devuelve|返回|是|为|一直|が|は){1,12}'
 cuda_call: '(?:cuda|cuInit|cuModule\w{1,12}|cuCtx\w{1,12}|cuLink\w{1,12}|NumCudaDevices)[^\n]{0,160}?'
-# How programs print the number of a CUDA error, which takes the place of NUMBER.
+# How programs print the number of a CUDA error, which takes the place of NUMBER. A lookbehind stands after its word,
+# so that it is not tried at every byte of the gap.
 numbered:
-  - '%cuda_call%(?<![a-z]{8})error(?:[ _-]?code| number)?[\h:=#(]{1,4}NUMBER\b(?!\.\d)'
+  - '%cuda_call%error(?<![a-z]{8}error)(?:[ _-]?code| number)?[\h:=#(]{1,4}NUMBER\b(?!\.\d)'
   - '%cuda_call%failure(?:\hwith\herror)?[\h:=(]{1,3}NUMBER\b(?!\.\d)'
   - '%cuda_call%failed(?:\hwith)?(?:\h(?:status|code|result))?[\h:=(]{1,3}NUMBER\b(?!\.\d)'
   - '%cuda_call%return(?:ed|s|\hcode)[\h:=(]{1,3}NUMBER\b(?!\.\d)'
